@@ -1,0 +1,70 @@
+PYTHON ?= python3
+DATASETS ?= data/raw
+PROCESSES ?= 2
+
+.DEFAULT_GOAL := help
+.PHONY: help demo test test-oldest lint lab reproduce benchmark accuracy weights
+
+help: ## List these commands
+	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
+
+# PHOTOS and DATASETS reach the commands through the environment, so any folder name is safe.
+export PHOTOS DATASETS
+
+demo: .venv-base/ready ## Draw the balls found in rendered scenes, or in PHOTOS=folder
+ifdef PHOTOS
+	.venv-base/bin/ballvision detect --model "$${MODEL:-all}" --save out/demo -- "$$PHOTOS"
+else
+	.venv-base/bin/ballvision demo --out out/demo.png
+endif
+
+test: .venv/ready ## Run the tests
+	.venv/bin/pytest
+
+test-oldest: .venv-oldest/ready ## Install the wheel beside NumPy 1.24, without extras, and test that
+	.venv-oldest/bin/pip install --quiet --no-deps --force-reinstall .
+	.venv-oldest/bin/pytest tests/base
+
+lint: .venv/ready ## Check style, types and import order
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+lab: .venv/ready ## Open the notebooks in JupyterLab
+	.venv/bin/jupyter lab notebooks
+
+reproduce: .venv/ready ## Run every notebook headlessly, into reports/quick/
+	mkdir -p reports/quick
+	for notebook in notebooks/*.ipynb; do \
+		PATH="$$PWD/.venv/bin:$$PATH" papermill --no-progress-bar --cwd reports/quick \
+			"$$notebook" "reports/quick/$${notebook##*/}" || exit 1; \
+	done
+
+benchmark: .venv/ready data/processed/yolo/ready ## Time the presets against YOLO26n and Hough: reports/speed.md
+	.venv/bin/python -m benchmarks.speed data/processed/yolo "$$DATASETS" reports
+
+accuracy: .venv/ready ## Score the presets on the photos in DATASETS: reports/accuracy.md
+	.venv/bin/python -m benchmarks.accuracy "$$DATASETS" reports
+
+# The MALLOC settings stop glibc from handing every large tensor back to the system.
+weights: .venv/ready ## Retrain the shipped weights with DATASETS; run it again to resume
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+	MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
+	.venv/bin/torchrun --nproc-per-node $(PROCESSES) --master-addr 127.0.0.1 \
+		-m ballvision.training.shipped "$$DATASETS"
+
+.venv-base/ready: PACKAGES = --editable .
+.venv/ready: PACKAGES = --editable ".[train,data,notebooks,dev]"
+.venv-oldest/ready: PACKAGES = . "numpy==1.24.*" pytest hypothesis
+.venv-base/ready .venv/ready .venv-oldest/ready: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet $(PACKAGES)
+	touch $@
+
+# Ultralytics is AGPL, so it lives in an environment of its own and only exports the peer.
+data/processed/yolo/ready: benchmarks/export_yolo.py
+	$(PYTHON) -m venv .venv-yolo
+	.venv-yolo/bin/pip install --quiet "ultralytics>=8.4" onnx onnxruntime onnxslim
+	YOLO_OFFLINE=true YOLO_AUTOINSTALL=false .venv-yolo/bin/python benchmarks/export_yolo.py $(@D)
+	touch $@
