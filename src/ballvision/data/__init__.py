@@ -1,0 +1,1 @@
+"""Photos, videos, cameras and label files."""

@@ -1,0 +1,176 @@
+"""Readers of label formats. Each yields what a folder's files say, or nothing if it has none."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count, takewhile
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from ballvision.core.errors import InputError, require_extra
+from ballvision.data.photos import PHOTO_SUFFIXES
+from ballvision.data.text import Row, number, parsing, read_json, read_table, read_text
+
+
+@dataclass(frozen=True)
+class PhotoLabels:
+    photo: Path
+    source: str  # where the labels stand, for messages
+    boxes: list[list[float]] = field(default_factory=list)  # xyxy
+    names: list[str] = field(default_factory=list)
+    size: tuple[float, float] | None = None  # of the photo, if the file states it
+    relative: bool = False  # boxes run from 0 to 1
+
+
+class Folder:
+    """A data set's files, with its photos looked up by name."""
+
+    def __init__(self, root: Path, files: Sequence[Path]) -> None:
+        self.root, self.files = root, files
+        self.photos = self.with_suffix(*PHOTO_SUFFIXES)
+        self._by_name = defaultdict(list)
+        for photo in self.photos:
+            self._by_name[photo.name.lower()].append(photo)
+
+    def with_suffix(self, *suffixes: str) -> list[Path]:
+        return [file for file in self.files if file.suffix.lower() in suffixes]
+
+    def find(self, written: str, label_file: Path) -> Path | None:
+        """The photo that a label file means, though its path may be another computer's."""
+        parts = PureWindowsPath(written.lower()).parts
+        matches = self._by_name.get(parts[-1], []) if parts else []
+        if len(matches) < 2:
+            return matches[0] if matches else None
+
+        def fit(photo: Path) -> tuple[int, int]:
+            tail = [part.lower() for part in reversed(photo.parts)]
+            return _shared(tail, parts[::-1]), _shared(photo.parts, label_file.parts)
+
+        best, second = sorted(matches, key=fit, reverse=True)[:2]
+        if fit(best) == fit(second):
+            raise InputError(f"{label_file}: {written!r} could be {best} or {second}")
+        return best
+
+
+def _shared(first: Sequence[str], second: Sequence[str]) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))))
+
+
+def _coco(folder: Folder, path: Path, content: dict[str, Any]) -> Iterator[PhotoLabels]:
+    names = {str(category["id"]): str(category["name"]) for category in content["categories"]}
+    found: dict[str, PhotoLabels | None] = {}
+    for image in content["images"]:
+        photo = folder.find(image["file_name"], path)
+        size = (number(image["width"]), number(image["height"])) if "width" in image else None
+        found[str(image["id"])] = PhotoLabels(photo, str(path), size=size) if photo else None
+    for annotation in content["annotations"]:
+        image, category = str(annotation["image_id"]), str(annotation["category_id"])
+        if image not in found or category not in names:
+            raise ValueError(f"an annotation's image {image} or category {category} is not listed")
+        if labels := found[image]:
+            left, top, width, height = map(number, annotation["bbox"])
+            labels.boxes.append([left, top, left + width, top + height])
+            labels.names.append(names[category])
+    yield from filter(None, found.values())
+
+
+def _point_cases(folder: Folder, path: Path, cases: list[Any]) -> Iterator[PhotoLabels]:
+    """`tennis-court`'s format: a point on each ball, in photos whose names end in the case's id."""
+    digits = len(cases[0]["caseID"])
+    photos = {photo.stem[-digits:]: photo for photo in folder.photos}
+    for case in cases:
+        if photo := photos.get(case["caseID"]):
+            points = [[number(x), number(y)] * 2 for x, y in (b["image"] for b in case["balls"])]
+            names = [ball["ball_id"].partition(".")[0] for ball in case["balls"]]
+            yield PhotoLabels(photo, str(path), points, names)
+
+
+def read_json_labels(folder: Folder) -> Iterator[PhotoLabels]:
+    for path in folder.with_suffix(".json"):
+        content = read_json(path)
+        with parsing(path):
+            if isinstance(content, dict) and {"images", "annotations"} & set(content):
+                yield from _coco(folder, path, content)
+            elif content and isinstance(content, list) and "caseID" in str(content[0]):
+                yield from _point_cases(folder, path, content)
+
+
+def _row_boxes(row: Row) -> list[list[float]]:
+    boxes: list[list[float]] = []
+    for index in takewhile(lambda index: f"xmin{index}" in row, count()):
+        cells = [row[f"{edge}{index}"] for edge in ("xmin", "ymin", "xmax", "ymax")]
+        if any(cells):
+            left, top, right, bottom = map(number, cells)
+            if index and (right < left or bottom < top):
+                # The published set has a second box with x, y, x, y under its x, x, y, y columns.
+                top, right = right, top
+            boxes.append([left, top, right, bottom])
+    if row.get("bbox_count") and number(row["bbox_count"]) != len(boxes):
+        raise ValueError(f"bbox_count is {row['bbox_count']}, but the row has {len(boxes)} boxes")
+    return boxes
+
+
+def read_box_tables(folder: Folder) -> Iterator[PhotoLabels]:
+    """`tennis-phone`'s format: one row a photo, with xmin0, ymin0, xmax0, ymax0, xmin1, ..."""
+    for path in folder.with_suffix(".csv"):
+        for line, row in read_table(path, "filename", "xmin0") or ():
+            if photo := folder.find(row["filename"], path):
+                with parsing(source := f"{path}, line {line}"):
+                    boxes = _row_boxes(row)
+                    size = (number(row["width"]), number(row["height"])) if "width" in row else None
+                    yield PhotoLabels(photo, source, boxes, [row["class"]] * len(boxes), size)
+
+
+def _yolo_names(folder: Folder) -> dict[int, str]:
+    by_name = {file.name.lower(): file for file in reversed(folder.files)}
+    if path := by_name.get("data.yaml"):
+        require_extra("data", f"{path}: reading YAML", "yaml")
+        import yaml
+
+        with parsing(path):
+            try:
+                names = yaml.safe_load(read_text(path))["names"]
+            except yaml.YAMLError as error:
+                raise ValueError(f"not valid YAML: {error}") from None
+            pairs = enumerate(names) if isinstance(names, list) else names.items()
+            return {int(index): str(name) for index, name in pairs}
+    if path := by_name.get("classes.txt") or next(iter(folder.with_suffix(".names")), None):
+        return dict(enumerate(filter(None, map(str.strip, read_text(path).splitlines()))))
+    return {}
+
+
+def _yolo_box(values: list[float]) -> list[float]:
+    if len(values) == 4:
+        x, y, width, height = values
+        return [x - width / 2, y - height / 2, x + width / 2, y + height / 2]
+    if len(values) < 6 or len(values) % 2:
+        raise ValueError("expected a class and four numbers, or a class and a polygon")
+    return [min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2])]
+
+
+def read_yolo(folder: Folder) -> Iterator[PhotoLabels]:
+    """A text file for each photo, beside it or in `labels` instead of `images`."""
+
+    def key(path: Path) -> tuple[str, ...]:
+        parts = (part.lower() for part in path.relative_to(folder.root).with_suffix("").parts)
+        return tuple(part for part in parts if part not in ("images", "labels"))
+
+    texts = {key(path): path for path in folder.with_suffix(".txt")}
+    pairs = [(photo, texts[key(photo)]) for photo in folder.photos if key(photo) in texts]
+    names = _yolo_names(folder) if pairs else {}
+    for photo, path in pairs:
+        labels = PhotoLabels(photo, str(path), relative=True)
+        for line, text in enumerate(read_text(path).splitlines(), 1):
+            if text.strip():
+                with parsing(f"{path}, line {line}"):
+                    index, *values = map(number, text.split())
+                    labels.boxes.append(_yolo_box(values))
+                    if names and index not in names:
+                        raise ValueError(
+                            f"class {index:g} is not among the {len(names)} named ones"
+                        )
+                    labels.names.append(names.get(int(index), f"{index:g}"))
+        yield labels
+
+
+READERS = (read_json_labels, read_box_tables, read_yolo)

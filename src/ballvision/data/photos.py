@@ -1,0 +1,104 @@
+"""Photo files in and out, upright and in BGR."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL.Image
+from PIL import ExifTags, ImageOps
+
+from ballvision.core.arrays import Image
+from ballvision.core.detector import MAX_SIDE
+from ballvision.core.errors import InputError, require_extra
+from ballvision.core.files import replacing
+
+MAX_PIXELS = 250_000_000
+HEIC_SUFFIXES = frozenset({".heic", ".heif"})
+PHOTO_SUFFIXES = HEIC_SUFFIXES | frozenset(
+    ".jpg .jpeg .jpe .jfif .png .webp .bmp .tif .tiff .gif .ppm .pgm .avif".split()
+)
+_HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")
+
+
+def _allow_large_photos() -> None:
+    """Pillow's own guard is process-wide and stops below a 200-megapixel phone's photos."""
+    if PIL.Image.MAX_IMAGE_PIXELS is not None:
+        PIL.Image.MAX_IMAGE_PIXELS = max(PIL.Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[PIL.Image.Image]:
+    """The photo with only its header read. Whatever goes wrong inside names the file."""
+    too_large = f"{path}: over the limit of {MAX_PIXELS // 10**6} megapixels or {MAX_SIDE} a side"
+    _allow_large_photos()
+    try:
+        with path.open("rb") as file:
+            start = file.read(12)
+            if not start:
+                raise InputError(f"{path}: the file is empty")
+            if start[4:].startswith(_HEIC_BRANDS) or path.suffix.lower() in HEIC_SUFFIXES:
+                require_extra("data", f"{path}: reading HEIC", "pillow_heif")
+                from pillow_heif import register_heif_opener
+
+                register_heif_opener()
+            with PIL.Image.open(file) as photo:
+                if photo.width * photo.height > MAX_PIXELS or max(photo.size) > MAX_SIDE:
+                    raise InputError(f"{too_large} ({photo.width}x{photo.height})")
+                yield photo
+    except InputError:
+        raise
+    except PIL.Image.DecompressionBombError:
+        raise InputError(too_large) from None
+    except PIL.UnidentifiedImageError:
+        raise InputError(
+            f"{path}: not a photo: expected JPEG, PNG, WebP, TIFF, BMP or HEIC"
+        ) from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or f"the photo is damaged or truncated ({error})"
+        raise InputError(f"{path}: {cause}") from None
+
+
+def _upright_size(photo: PIL.Image.Image) -> tuple[int, int]:
+    # Pillow's TIFF reader has applied the orientation to the size already.
+    turned = (
+        photo.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8) and photo.format != "TIFF"
+    )
+    return (photo.height, photo.width) if turned else photo.size
+
+
+def photo_size(path: Path) -> tuple[int, int]:
+    """Upright width and height."""
+    with _opened(path) as photo:
+        return _upright_size(photo)
+
+
+def read_reduced(path: Path, long_side: int) -> tuple[Image, tuple[int, int]]:
+    """The photo and its upright size. A JPEG is decoded smaller, but not below `long_side`."""
+    with _opened(path) as photo:
+        size = _upright_size(photo)
+        scale = min(1, long_side / max(size))
+        photo.draft(None, (math.ceil(photo.width * scale), math.ceil(photo.height * scale)))
+        photo.load()
+        ImageOps.exif_transpose(photo, in_place=True)
+        if photo.mode == "F":
+            raise InputError(f"{path}: floating-point pixels: expected 8 or 16 bits a channel")
+        if photo.mode.startswith("I"):  # 16-bit grey, which Pillow's own conversion would clip
+            return cv2.cvtColor((np.asarray(photo) >> 8).astype(np.uint8), cv2.COLOR_GRAY2BGR), size
+        photo.info.pop("transparency", None)
+        rgb = photo if photo.mode == "RGB" else photo.convert("RGB")
+        return cv2.cvtColor(np.asarray(rgb), cv2.COLOR_RGB2BGR), size
+
+
+def read_photo(path: str | os.PathLike[str]) -> Image:
+    """An upright BGR uint8 array, whatever the file's rotation, depth or alpha."""
+    return read_reduced(Path(path), MAX_SIDE)[0]
+
+
+def write_photo(path: Path, image: Image) -> None:
+    _, encoded = cv2.imencode(path.suffix, image)
+    with replacing(path) as scratch:
+        scratch.write_bytes(encoded.tobytes())

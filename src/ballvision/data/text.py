@@ -1,0 +1,78 @@
+"""Text, tables and JSON as people save them."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ballvision.core.errors import InputError
+
+MAX_BYTES = 500_000_000
+Row = dict[str, str]
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: over the limit of {MAX_BYTES // 10**6} MB for a label file")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8") from None
+
+
+def read_json(path: Path) -> Any:
+    text = read_text(path)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+
+
+def read_table(path: Path, *required: str) -> list[tuple[int, Row]] | None:
+    """Line numbers and rows below the header that has these columns; None without such a header."""
+    text = read_text(path)
+    for delimiter in ",\t;|":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        try:
+            for cells in reader:
+                header = [cell.strip().lower() for cell in cells]
+                if set(required) <= set(header):
+                    rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+                    return [
+                        (line, dict(zip(header, row + [""] * len(header), strict=False)))
+                        for line, row in rows
+                        if any(row) and [cell.lower() for cell in row] != header
+                    ]
+                if reader.line_num > 20:  # no title is that long
+                    break
+        except csv.Error as error:
+            raise InputError(f"{path}, line {reader.line_num}: {error}") from None
+    return None
+
+
+def number(value: Any) -> float:
+    """Coordinates have no thousands separators, so a comma is a decimal mark."""
+    try:
+        result = float(str(value).replace(",", "."))
+    except ValueError:
+        result = math.nan
+    if not abs(result) < 1e9:
+        raise ValueError(f"expected a number, got {value!r}")
+    return result
+
+
+@contextmanager
+def parsing(where: object) -> Iterator[None]:
+    """Turn a missing field or a wrong value into an error that names the place."""
+    try:
+        yield
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"{where}: {error} is missing") from None
+    except (ValueError, TypeError, IndexError, AttributeError) as error:
+        raise InputError(f"{where}: {error}") from None

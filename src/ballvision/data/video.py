@@ -1,0 +1,87 @@
+"""Frames from video files and cameras, and frames into video files."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import cv2
+
+from ballvision.core.arrays import Image
+from ballvision.core.errors import InputError
+from ballvision.core.files import replacing
+
+VIDEO_SUFFIXES = frozenset(
+    ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .h264 .mjpg .mjpeg .wmv".split()
+)
+_USUAL_RATE = 30.0
+
+
+def camera_number(name: str) -> int | None:
+    """The camera that `0` or `/dev/video0` means. A file or folder named 0 wins."""
+    found = re.fullmatch(r"(/dev/video)?([0-9]{1,3})", name)
+    return int(found[2]) if found and (found[1] or not Path(name).exists()) else None
+
+
+class Video:
+    """A file's or a camera's frames, one at a time."""
+
+    def __init__(self, source: Path | int) -> None:
+        self._is_camera = isinstance(source, int)
+        self.name = f"camera {source}" if self._is_camera else str(source)
+        if isinstance(source, int):
+            self._capture = cv2.VideoCapture(source)
+            problem = "cannot be opened. Check that it is connected and that nothing else uses it"
+        else:
+            # An absolute path cannot be mistaken for a URL. Each further decoding thread would
+            # hold frames of its own.
+            settings = [cv2.CAP_PROP_N_THREADS, 2]
+            self._capture = cv2.VideoCapture(str(source.absolute()), cv2.CAP_FFMPEG, settings)
+            problem = "not a video that can be read: it may be empty or truncated"
+        if not self._capture.isOpened():
+            raise InputError(f"{self.name}: {problem}")
+        rate = self._capture.get(cv2.CAP_PROP_FPS)
+        self.rate = rate if 0 < rate < 1000 else _USUAL_RATE
+        self.length = max(0, int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)))  # 0 if unknown
+
+    def __iter__(self) -> Iterator[Image]:
+        count, reached = 0, 0.0
+        try:
+            while (result := self._capture.read())[0]:
+                count += 1
+                reached = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 * self.rate
+                yield result[1]
+        finally:
+            self._capture.release()
+        if self._is_camera:
+            raise InputError(f"{self.name}: stopped after {count} frames")
+        # Some containers only estimate their length, so a small shortfall is no fault.
+        if not count or max(count, reached) < 0.95 * self.length - 2:
+            raise InputError(
+                f"{self.name}: damaged or truncated: {count} of {self.length} frames read"
+            )
+
+
+@contextmanager
+def recording(path: Path, rate: float) -> Iterator[Callable[[Image], None]]:
+    """Yield a function that adds a frame. The frames so far are kept even if the block fails."""
+    writer = cv2.VideoWriter()
+    with ExitStack() as stack:
+
+        def add(frame: Image) -> None:
+            if not writer.isOpened():
+                scratch, codec = (
+                    stack.enter_context(replacing(path)),
+                    cv2.VideoWriter.fourcc(*"mp4v"),
+                )
+                if not writer.open(str(scratch.absolute()), codec, rate, frame.shape[1::-1]):
+                    raise InputError(f"{path}: the video cannot be written")
+            writer.write(frame)
+
+        try:
+            yield add
+        finally:
+            was_open = writer.isOpened()
+            writer.release()
+            if was_open:
+                stack.close()
