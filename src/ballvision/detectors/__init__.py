@@ -1,0 +1,1 @@
+"""Detectors that run on a robot, without torch."""

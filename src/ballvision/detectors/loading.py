@@ -1,0 +1,41 @@
+"""From a preset's name or a file to a detector."""
+
+import os
+from numbers import Integral, Real
+from pathlib import Path
+
+from ballvision.core.errors import InputError, ModelError
+from ballvision.detectors.onnx import OnnxDetector
+
+WEIGHTS = Path(__file__).parents[1] / "weights"
+PRESET_NAMES = ("rescue", "tennis", "soccer", "all")
+MAX_THREADS = 256
+
+
+def load(
+    model: str | os.PathLike[str] | None = None,
+    *,
+    threads: int = 1,
+    confidence: float | None = None,
+) -> OnnxDetector:
+    """A detector: call it with a BGR image to get its `Detections`.
+
+    Args:
+        model: "rescue", "tennis", "soccer", or the path of a ballvision .onnx file. Without it,
+            the detector finds every kind of ball.
+        threads: cores that the net may use for one frame.
+        confidence: the least confidence to report, from 0 to 1. The default is the model's own.
+    """
+    if not (isinstance(threads, Integral) and 1 <= int(threads) <= MAX_THREADS):
+        raise InputError(
+            f"expected threads to be a whole number from 1 to {MAX_THREADS}, got {threads!r}"
+        )
+    if confidence is not None and not (isinstance(confidence, Real) and 0 <= confidence <= 1):
+        raise InputError(f"expected confidence to be from 0 to 1, got {confidence!r}")
+    model = "all" if model is None else model
+    if isinstance(model, str) and model.lower() in PRESET_NAMES:
+        model = WEIGHTS / f"{model.lower()}.onnx"
+    if not (isinstance(model, str | os.PathLike) and os.path.isfile(model)):
+        names = ", ".join(PRESET_NAMES)
+        raise ModelError(f"{model}: no such model: expected {names}, or the path of an .onnx file")
+    return OnnxDetector(Path(model), int(threads), confidence)
