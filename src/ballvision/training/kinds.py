@@ -1,0 +1,27 @@
+"""What the shipped net tells apart, and how each preset reads that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+# Yellow footballs are a kind of their own, so that the tennis preset can accept them, and never
+# lose a tennis ball to the resemblance, while it still rejects other footballs.
+KINDS = ("silver", "black", "tennis", "yellow football", "other football")
+FAMILY_OF_KIND = (0, 0, 1, 1, 1)  # the finder has one heat map for each family
+FAMILIES = 2
+
+
+@dataclass(frozen=True)
+class Preset:
+    kinds: Mapping[str, tuple[str, ...]]  # the kinds that count as each label
+    input_sizes: tuple[int, ...]
+    confidence: float
+
+
+_VICTIMS = {"silver": ("silver",), "black": ("black",)}
+_FOOTBALLS = ("yellow football", "other football")
+PRESETS = {
+    "rescue": Preset(_VICTIMS, (320,), 0.6),
+    "tennis": Preset({"tennis": ("tennis", "yellow football")}, (640, 160), 0.6),
+    "soccer": Preset({"soccer": (*_FOOTBALLS, "tennis")}, (640, 160), 0.6),
+    "all": Preset({**_VICTIMS, "tennis": ("tennis",), "soccer": _FOOTBALLS}, (640, 160), 0.6),
+}

@@ -1,0 +1,41 @@
+"""Muon for the hidden convolutions and AdamW for the rest."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+
+def _matrix(weight: Tensor) -> Tensor:
+    """A channels-last kernel as a matrix that shares its memory. Muon takes only matrices."""
+    return weight.detach().permute(0, 2, 3, 1).view(len(weight), -1)
+
+
+class ConvOptimizer:
+    def __init__(self, net: nn.Module, weight_decay: float) -> None:
+        named = dict(net.named_parameters())
+        hidden = {name: p for name, p in named.items() if p.ndim == 4 and "head" not in name}
+        self._kernels = [(kernel, _matrix(kernel)) for kernel in hidden.values()]
+        matrices = [matrix for _, matrix in self._kernels]
+        others = [parameter for name, parameter in named.items() if name not in hidden]
+        self._parts = (
+            torch.optim.Muon(matrices, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(others, weight_decay=0, fused=True),
+        )
+        self._net = net
+
+    def step(self, learning_rate: float) -> None:
+        for kernel, matrix in self._kernels:
+            assert kernel.grad is not None
+            matrix.grad = _matrix(kernel.grad.contiguous(memory_format=torch.channels_last))
+        for part in self._parts:
+            part.param_groups[0]["lr"] = learning_rate
+            part.step()
+        self._net.zero_grad()
+
+    def state_dict(self) -> list[dict[str, Any]]:
+        return [part.state_dict() for part in self._parts]
+
+    def load_state_dict(self, states: list[dict[str, Any]]) -> None:
+        for part, state in zip(self._parts, states, strict=True):
+            part.load_state_dict(state)

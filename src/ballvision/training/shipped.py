@@ -1,0 +1,99 @@
+"""The recipe of the shipped weights. `make weights` runs it, and can be stopped and run again."""
+
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+import safetensors.torch
+import torch
+import typer
+
+from ballvision.core.files import replacing
+from ballvision.detectors.crops import Window, cut_crops
+from ballvision.detectors.grid import finder_input
+from ballvision.detectors.loading import WEIGHTS
+from ballvision.detectors.model_card import ModelCard
+from ballvision.nets.tiny import TinyNet
+from ballvision.training.bank import Bank, render_shard
+from ballvision.training.export import Calibration, export
+from ballvision.training.fit import Schedule, fit, start_accelerator
+from ballvision.training.kinds import FAMILIES, FAMILY_OF_KIND, KINDS, PRESETS
+from ballvision.training.mixture import Mixture
+from ballvision.training.real_photos import allowed_photos, without_balls
+from ballvision.training.task import DetectorTask
+
+FLOAT_WEIGHTS = "tiny.safetensors"
+SCENES_PER_SHARD = 1000
+
+
+def save_net(net: TinyNet, path: Path) -> None:
+    """Kernels go in float16, which keeps the file under 1 MB."""
+    state = {name: t.half() if t.ndim == 4 else t for name, t in net.state_dict().items()}
+    with replacing(path) as scratch:
+        scratch.write_bytes(
+            safetensors.torch.save({n: t.cpu().contiguous() for n, t in state.items()})
+        )
+
+
+def load_net(path: Path = WEIGHTS / FLOAT_WEIGHTS) -> TinyNet:
+    net = TinyNet(FAMILIES, len(KINDS))
+    net.load_state_dict(safetensors.torch.load_file(path))
+    return net.eval()
+
+
+def calibration_from(mixture: Mixture) -> Calibration:
+    rng = np.random.default_rng(0)
+    examples = [mixture(rng) for _ in range(256)]
+    frames = np.stack([finder_input(each.image) for each in examples])
+    crops = np.concatenate(
+        [cut_crops([each.image], list(map(Window.around, each.boxes))) for each in examples]
+    )
+    return Calibration(frames, crops)
+
+
+def export_presets(net: TinyNet, folder: Path, calibration: Calibration | None = None) -> None:
+    """In int8 with a calibration, and in float without."""
+    for name, preset in PRESETS.items():
+        kinds = [[KINDS.index(kind) for kind in group] for group in preset.kinds.values()]
+        families = sorted({FAMILY_OF_KIND[kind] for group in kinds for kind in group})
+        card = ModelCard(tuple(preset.kinds), preset.input_sizes, preset.confidence, 0.3, 64, 0.3)
+        export(net, folder / f"{name}.onnx", card, families, kinds, calibration)
+
+
+def main(
+    datasets: Annotated[Path, typer.Argument(help="The folder that holds the real photo sets.")],
+    work: Annotated[Path, typer.Option(help="For scenes and checkpoints.")] = Path(
+        "data/processed/weights"
+    ),
+    out: Annotated[Path, typer.Option(help="For the models.")] = WEIGHTS,
+    scenes: int = 100_000,
+    steps: int = 45_000,
+    compile: Annotated[bool, typer.Option(help="Faster, but needs a C++ compiler.")] = True,
+) -> None:
+    cv2.setNumThreads(1)
+    accelerator = start_accelerator()
+    photos = allowed_photos(datasets)
+    backdrops = without_balls(photos)
+    shards = [work / f"scenes-{seed:03}.npy" for seed in range(-(-scenes // SCENES_PER_SHARD))]
+    for seed, shard in enumerate(shards):
+        if seed % accelerator.num_processes == accelerator.process_index and not shard.exists():
+            render_shard(shard, seed, min(scenes, SCENES_PER_SHARD), backdrops)
+            print(f"rendered {shard}", flush=True)
+    accelerator.wait_for_everyone()
+
+    schedule, mixture = Schedule(steps), Mixture(Bank(shards), photos)
+    torch.manual_seed(schedule.seed)
+    net = TinyNet(FAMILIES, len(KINDS))
+    if compile:
+        net.finder.compile()
+        net.judge.compile()
+    fit(DetectorTask(net), mixture, schedule, work / "checkpoint.pt", accelerator)
+    if accelerator.is_main_process:
+        save_net(net, out / FLOAT_WEIGHTS)
+        export_presets(load_net(out / FLOAT_WEIGHTS), out, calibration_from(mixture))
+    accelerator.end_training()
+
+
+if __name__ == "__main__":
+    typer.run(main)
