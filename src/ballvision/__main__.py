@@ -1,0 +1,3 @@
+from ballvision.cli.app import main
+
+main()

@@ -1,0 +1,122 @@
+"""ballvision detect"""
+
+import json
+import os
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from ballvision.cli.console import complain, counted, progress, say
+from ballvision.core.detections import Detections
+from ballvision.core.errors import BallvisionError, InputError
+from ballvision.core.overlay import draw
+from ballvision.data.photos import read_photo, read_reduced, write_photo
+from ballvision.data.sources import CopyNames, Source, sources_in
+from ballvision.data.video import Video, recording
+from ballvision.detectors.onnx import OnnxDetector
+
+Size = tuple[int, int]
+_DETAIL = 3  # times the finder's input: enough pixels for the judge to see the smallest ball
+_WORKERS = min(4, os.cpu_count() or 1)
+
+
+class DetectRun:
+    def __init__(
+        self, detector: OnnxDetector, as_json: bool, save: Path | None, frames: int | None
+    ) -> None:
+        self._detector, self._as_json, self._save, self._frames = detector, as_json, save, frames
+        self._totals: Counter[str] = Counter()
+
+    def over(self, names: Sequence[str]) -> bool:
+        """Process everything that can be read. Returns whether that was all of it."""
+        if self._save:
+            if self._save.is_file():
+                raise InputError(f"{self._save}: --save expects a folder, but this is a file")
+            self._save.mkdir(parents=True, exist_ok=True)
+        sources: list[Source] = []
+        for name in names:
+            self._attempt(lambda: sources.extend(sources_in(name, self._save)))  # noqa: B023
+        for job in progress(self._jobs(sources), len(sources), "file"):
+            self._attempt(job)
+        if not self._as_json and self._totals["photo"] + self._totals["frame"]:
+            self._summarize()
+        return not self._totals["failure"]
+
+    def _attempt(self, job: Callable[[], object]) -> None:
+        try:
+            job()
+        except BrokenPipeError:
+            raise
+        except (BallvisionError, OSError) as error:
+            self._totals["failure"] += 1
+            complain(error)
+
+    def _jobs(self, sources: list[Source]) -> Iterator[Callable[[], None]]:
+        """In order. Decoding costs more than detecting, so the next photos run on other cores."""
+        names = CopyNames(self._save, sources) if self._save else None
+        waiting: deque[Callable[[], None]] = deque()
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            for source in sources:
+                copy = names.claim(source) if names else None
+                if source.kind == "photo":
+                    result = pool.submit(self._search_photo, source.path, copy).result
+                    waiting.append(partial(self._report_photo, source.path, result))
+                else:
+                    waiting.append(partial(self._search_video, source, copy))
+                if len(waiting) > 2 * _WORKERS:
+                    yield waiting.popleft()
+            yield from waiting
+
+    def _search_photo(self, path: Path, copy: Path | None) -> tuple[Size, Detections]:
+        image, size = read_reduced(path, _DETAIL * self._detector.card.input_sizes[0])
+        balls = self._detector(image)
+        is_reduced = size != image.shape[1::-1]
+        if is_reduced:
+            scale = [size[0] / image.shape[1], size[1] / len(image)] * 2
+            balls = Detections(balls.xyxy * scale, balls.confidence, balls.label)
+        if copy:
+            write_photo(copy, draw(read_photo(path) if is_reduced else image, balls))
+        return size, balls
+
+    def _report_photo(self, path: Path, result: Callable[[], tuple[Size, Detections]]) -> None:
+        self._report(str(path), None, *result())
+
+    def _search_video(self, source: Source, copy: Path | None) -> None:
+        video = Video(int(source.path.name) if source.kind == "camera" else source.path)
+        length = min(filter(None, (video.length, self._frames)), default=0)
+        with ExitStack() as stack:
+            record = stack.enter_context(recording(copy, video.rate)) if copy else None
+            for number, frame in enumerate(progress(islice(video, self._frames), length, "frame")):
+                balls = self._detector(frame)
+                self._report(video.name, number, (frame.shape[1], len(frame)), balls)
+                if record:
+                    record(draw(frame, balls))
+
+    def _report(self, source: str, frame: int | None, size: Size, balls: Detections) -> None:
+        self._totals.update({"photo" if frame is None else "frame": 1, "ball": len(balls)})
+        records = balls.records()
+        if self._as_json:
+            line = {"source": source, "frame": frame or 0, "width": size[0], "height": size[1]}
+            say(json.dumps(line | {"balls": records}))
+            return
+        where = source if frame is None else f"{source}, frame {frame}"
+        details = (
+            f"  {ball['label']:<7} {ball['confidence']:.2f}  at ({ball['center'][0]:.0f}, "
+            f"{ball['center'][1]:.0f})  radius {ball['radius']:.0f} px"
+            for ball in records
+        )
+        say(f"{where}: {counted(len(balls), 'ball') if records else 'no ball'}", *details)
+
+    def _summarize(self) -> None:
+        totals = self._totals
+        seen = " and ".join(
+            counted(totals[noun], noun) for noun in ("photo", "frame") if totals[noun]
+        )
+        summary = f"Found {counted(totals['ball'], 'ball')} in {seen}."
+        if totals["failure"]:
+            summary += f" {counted(totals['failure'], 'input')} failed."
+        say(summary + (f" Annotated copies are in {self._save}" if self._save else ""))

@@ -1,0 +1,109 @@
+"""ballvision evaluate"""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ballvision.cli.console import complain, counted, progress, say
+from ballvision.core.errors import BallvisionError, InputError
+from ballvision.data.classes import class_names, match_classes, relabel
+from ballvision.data.folders import MANIFEST, open_dataset
+from ballvision.data.photos import write_photo
+from ballvision.detectors.onnx import OnnxDetector
+from ballvision.evaluation.mistakes import mistake_sheet
+from ballvision.evaluation.scores import Scores, run, score
+
+
+class _OtherBallsError(InputError):
+    """The set labels only things that the model does not find."""
+
+
+def _shown(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.3f}"
+
+
+def _lines(scores: Scores) -> list[str]:
+    counts = scores.counts
+    by_size = [
+        f"{band} px: {hits}/{balls}"
+        for band, (hits, balls) in scores.found_by_size.items()
+        if balls
+    ]
+    return [
+        f"  precision {_shown(counts.precision)}  recall {_shown(counts.recall)}  "
+        f"F1 {_shown(counts.f1)}  box Dice {_shown(scores.box_dice)}",
+        f"  hits {counts.hits}  misses {counts.misses}  false alarms {counts.false_alarms} "
+        f"({scores.false_alarms_per_photo:.3f} per photo)",
+        f"  recall by ball size: {', '.join(by_size) or 'n/a'}",
+    ]
+
+
+class EvaluateRun:
+    def __init__(
+        self, detector: OnnxDetector, split: str, renames: Sequence[str], as_json: bool, save: Path
+    ) -> None:
+        self._detector, self._split = detector, split.lower()
+        self._as_json, self._save = as_json, save
+        self._renames = {}
+        for rename in renames:
+            name, _, label = rename.rpartition("=")
+            if not name or label not in detector.labels:
+                labels = ", ".join(detector.labels)
+                raise InputError(
+                    f"--rename {rename}: expected CLASS=LABEL, with a label among {labels}"
+                )
+            self._renames[name.lower()] = label
+
+    def over(self, folder: Path) -> bool:
+        """Score one set, or each set in a folder of them. Returns whether all could be read."""
+        sets = sorted(manifest.parent for manifest in folder.glob(f"*/{MANIFEST}"))
+        if not sets or (folder / MANIFEST).exists():
+            self._score(folder)
+            return True
+        all_read = True
+        for each in sets:
+            try:
+                self._score(each)
+            except _OtherBallsError as error:
+                say(f"skipped {error}", stream=sys.stderr)
+            except (BallvisionError, OSError) as error:
+                complain(error)
+                all_read = False
+        return all_read
+
+    def _score(self, folder: Path) -> None:
+        dataset, labels = open_dataset(folder, self._split), self._detector.labels
+        names = class_names(dataset)
+        mapping = match_classes(names, labels)
+        mapping |= {
+            name: self._renames[name.lower()] for name in names if name.lower() in self._renames
+        }
+        if names and not mapping:
+            raise _OtherBallsError(
+                f"{folder}: it labels {', '.join(names)}, but the model finds {', '.join(labels)}. "
+                "Choose another --model, or match them with --rename CLASS=LABEL"
+            )
+        outcomes = run(self._detector, progress(relabel(dataset, mapping), len(dataset), "photo"))
+        scores, model = score(outcomes), self._detector.path.stem
+        sheet = self._save / f"{folder.resolve().name}-{self._split}-{model}.mistakes.png"
+        write_photo(sheet, mistake_sheet(outcomes))
+        if self._as_json:
+            about = {
+                "dataset": str(folder),
+                "split": self._split,
+                "model": model,
+                "classes": mapping,
+            }
+            say(json.dumps(about | scores.to_dict() | {"mistakes": str(sheet)}))
+            return
+        classes = [
+            f"{name} as {mapping[name]}" if name in mapping else f"{name} left out"
+            for name in names
+        ]
+        say(
+            f"{folder}, {self._split} split, {counted(scores.photos, 'photo')}, model {model}",
+            *_lines(scores),
+            f"  classes: {', '.join(classes) or 'none, so every detection is a false alarm'}",
+            f"  worst mistakes: {sheet}",
+        )
