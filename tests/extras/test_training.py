@@ -1,0 +1,121 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+import torch
+
+import ballvision
+from ballvision.core.geometry import box_iou
+from ballvision.detectors.grid import finder_input, fit_within, peaks
+from ballvision.nets.tiny import TinyNet
+from ballvision.training import real_photos
+from ballvision.training.augment import photo_tile, scene_tile, vary
+from ballvision.training.bank import Bank, render_shard
+from ballvision.training.examples import IGNORED, Example
+from ballvision.training.fit import Schedule, fit, start_accelerator
+from ballvision.training.kinds import FAMILIES, KINDS, PRESETS
+from ballvision.training.mixture import Mixture
+from ballvision.training.shipped import calibration_from, export_presets, load_net, save_net
+from ballvision.training.targets import finder_targets
+from ballvision.training.task import DetectorTask
+
+SCHEDULE = Schedule(steps=6, batch_size=2, checkpoint_every=3)
+
+
+@pytest.fixture(scope="module")
+def mixture(tmp_path_factory):
+    render_shard(path := tmp_path_factory.mktemp("bank") / "scenes.npy", 0, 40, [])
+    return Mixture(Bank([path]), [])
+
+
+def fresh_net():
+    torch.manual_seed(0)
+    return TinyNet(FAMILIES, len(KINDS))
+
+
+def trained(draw, checkpoint, schedule=SCHEDULE):
+    fit(DetectorTask(net := fresh_net()), draw, schedule, checkpoint, start_accelerator())
+    return net
+
+
+@pytest.mark.parametrize("cut", [scene_tile, photo_tile])
+def test_boxes_follow_every_augmentation(cut):
+    image = cv2.circle(np.zeros((192, 256, 3), np.uint8), (215, 40), 25, (255, 255, 255), -1)
+    example, checked = Example(image, np.array([[190, 15, 241, 66]], np.float32), np.array([0])), 0
+    for seed in range(80):
+        tile = vary(rng := np.random.default_rng(seed), cut(rng, example))
+        if tile.kinds.tolist() == [0]:
+            left, top, width, height = cv2.boundingRect(
+                (tile.image[..., 1] > tile.image[..., 1].max() * 0.7).view(np.uint8)
+            )
+            assert tile.boxes[0] == pytest.approx([left, top, left + width, top + height], abs=4)
+            checked += 1
+    assert checked > 40
+
+
+def test_finder_targets_decode_to_their_boxes():
+    boxes = np.array(
+        [[3, 4, 9, 10], [50, 30, 170, 150], [180, 20, 210, 45], [10, 100, 30, 120]], np.float32
+    )
+    targets = finder_targets([Example(None, boxes, np.array([0, 1, 2, IGNORED]))], 20, 28)
+    grid = np.vstack([targets.terms[0], targets.heat[0] - 0.99])
+    found = np.array([box for _, box in peaks(grid, 0.5, 9)])
+    assert box_iou(boxes, found).max(axis=1) == pytest.approx([1, 1, 1, 0], abs=1e-3)
+    assert targets.heat_weight[0, 0, 13, 2] == 0
+
+
+def test_training_moves_every_weight_and_resumes_exactly(mixture, tmp_path):
+    whole, drawn = trained(mixture, tmp_path / "whole.pt"), []
+    for (name, before), after in zip(
+        fresh_net().named_parameters(), whole.parameters(), strict=True
+    ):
+        assert not torch.equal(before, after.cpu()), name
+
+    def interrupted(rng):
+        drawn.append(1)
+        if len(drawn) == 9:
+            raise KeyboardInterrupt
+        return mixture(rng)
+
+    with pytest.raises(KeyboardInterrupt):
+        trained(interrupted, tmp_path / "broken.pt")
+    resumed = trained(interrupted, tmp_path / "broken.pt")
+    assert len(drawn) == 9 + 6
+    torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
+    with pytest.raises(ballvision.BallvisionError, match="other settings"):
+        trained(mixture, tmp_path / "whole.pt", replace(SCHEDULE, steps=7))
+
+
+def test_exports_agree_with_torch_and_with_the_shipped_files(mixture, tmp_path, shoot):
+    save_net(load_net(), tmp_path / "again.safetensors")
+    net = load_net(tmp_path / "again.safetensors")
+    export_presets(net, tmp_path / "float")
+    export_presets(net, tmp_path / "int8", calibration_from(mixture))
+    image = shoot("silver", "black", "tennis", "soccer").image
+
+    frame = finder_input(fit_within(image, 320))[None]
+    grid = net.finder(torch.from_numpy(frame).permute(0, 3, 1, 2).float()).detach()
+    exported = ballvision.load(tmp_path / "float/rescue.onnx")._run(frame, np.array(False))
+    assert np.allclose(exported, grid[:, :5], atol=1e-3)
+
+    for name in PRESETS:
+        shipped = ballvision.load(name)
+        expected = shipped(image)
+        for kind in ("float", "int8"):
+            detector = ballvision.load(tmp_path / kind / f"{name}.onnx")
+            balls = detector(image)
+            assert detector.card == shipped.card
+            assert sorted(balls.label) == sorted(expected.label)
+            assert box_iou(expected.xyxy, balls.xyxy).max(axis=1).min() > 0.9
+
+
+def test_shipped_weights_read_only_the_allowed_train_splits(monkeypatch, tmp_path):
+    opened = []
+    monkeypatch.setattr(
+        real_photos, "open_dataset", lambda path, split: opened.append((path.name, split)) or []
+    )
+    real_photos.allowed_photos(tmp_path)
+    assert opened == [
+        (name, "train") for name in ("rescue-airborne", "soccer-msl", "soccer-omni", "no-ball")
+    ]
