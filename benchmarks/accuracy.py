@@ -1,0 +1,148 @@
+"""make accuracy: writes reports/accuracy.md and accuracy.json."""
+
+import tempfile
+from itertools import chain
+from pathlib import Path
+
+import typer
+
+import ballvision
+from ballvision.data.classes import class_names, match_classes, relabel
+from ballvision.data.folders import open_dataset
+from ballvision.detectors.loading import PRESET_NAMES, WEIGHTS
+from ballvision.evaluation.matching import Outcome
+from ballvision.evaluation.scores import SIZE_BANDS, Counts, Scores, run, score
+from ballvision.training.shipped import export_presets, load_net
+from benchmarks.report import table, verdict, write_report
+
+SETS = {  # preset, whether training saw the camera, and the F1 target
+    "rescue-chrome": ("rescue", False, 0.85),
+    "tennis-phone": ("tennis", False, 0.90),
+    "tennis-court": ("tennis", False, 0.80),
+    "rescue-airborne": ("rescue", True, 0.90),
+    "soccer-msl": ("soccer", True, 0.70),
+    "soccer-omni": ("soccer", True, 0.90),
+}
+MOST_FALSE_ALARMS, PLAIN_F1, INT8_GAP = 0.15, 0.95, 0.01
+
+
+def _outcomes(model: Path, folder: Path) -> list[Outcome]:
+    detector, dataset = ballvision.load(model), open_dataset(folder, "test")
+    return run(detector, relabel(dataset, match_classes(class_names(dataset), detector.labels)))
+
+
+def _all_outcomes(models: Path, datasets: Path) -> dict[str, list[Outcome]]:
+    jobs = {name: (preset, name) for name, (preset, *_) in SETS.items()}
+    jobs |= {
+        f"no-ball, {preset}": (preset, "no-ball") for preset in PRESET_NAMES if preset != "all"
+    }
+    return {
+        job: _outcomes(models / f"{preset}.onnx", datasets / name)
+        for job, (preset, name) in jobs.items()
+    }
+
+
+def _counts(counts: Counts) -> str:
+    return f"{counts.hits} / {counts.misses} / {counts.false_alarms}"
+
+
+def _target_table(scores: dict[str, Scores], every_kind: dict[str, Scores]) -> str:
+    header = [
+        "Set",
+        "Preset",
+        "Camera seen in training",
+        "Hits / misses / false alarms",
+        "Precision",
+        "Recall",
+    ]
+    rows = []
+    for name, (preset, seen, target) in SETS.items():
+        counts, dice = scores[name].counts, scores[name].box_dice
+        rows.append(
+            [
+                *(f"`{name}`", f"`{preset}`", "yes" if seen else "no", _counts(counts)),
+                *(f"{value or 0:.3f}" for value in (counts.precision, counts.recall, counts.f1)),
+                f"{target:.2f}, {verdict(counts.f1 >= target)}",
+                f"{dice:.3f}" if dice else "points only",
+                f"{every_kind[name].counts.f1:.3f}",
+            ]
+        )
+    return table([*header, "F1", "F1 target", "Box Dice", "F1 of `all`"], rows)
+
+
+def _alarm_row(preset: str, scores: Scores) -> list[object]:
+    rate = scores.false_alarms_per_photo
+    counts = [scores.counts.false_alarms, scores.photos]
+    return [f"`{preset}`", *counts, f"{rate:.3f}", verdict(rate <= MOST_FALSE_ALARMS)]
+
+
+def main(datasets: Path, reports: Path) -> None:
+    shipped = _all_outcomes(WEIGHTS, datasets)
+    with tempfile.TemporaryDirectory() as folder:
+        export_presets(load_net(), Path(folder))
+        floats = _all_outcomes(Path(folder), datasets)
+    scores = {job: score(outcomes) for job, outcomes in shipped.items()}
+    every_kind = {
+        name: score(_outcomes(WEIGHTS / "all.onnx", datasets / name)) for name in (*SETS, "no-ball")
+    }
+    scores["no-ball, all"] = every_kind["no-ball"]
+    int8, exact = (score(list(chain(*each.values()))) for each in (shipped, floats))
+    gap = abs(int8.counts.f1 - exact.counts.f1)
+    sections = [
+        "# Accuracy",
+        "Written by `make accuracy`: the shipped files at their default settings, on the test "
+        "splits. [The scoring rules](../docs/evaluating.md) define each figure. The two rescue "
+        "sets are model-labelled, and no person has checked those labels. The sets are small: "
+        "one ball can move an F1 by 0.01 or more.",
+        _target_table(scores, every_kind),
+        "## False alarms on `no-ball`",
+        table(
+            ["Preset", "False alarms", "Photos", "Per photo", f"At most {MOST_FALSE_ALARMS}"],
+            (_alarm_row(preset, scores[f"no-ball, {preset}"]) for preset in PRESET_NAMES),
+        ),
+        "## All sets pooled",
+        "Each set with its preset, and `no-ball` once with each of the three.",
+        table(
+            ["What", "Hits / misses / false alarms", "F1", "Target"],
+            [
+                ["float", _counts(exact.counts), f"{exact.counts.f1:.3f}", ""],
+                [
+                    "int8, as shipped",
+                    _counts(int8.counts),
+                    f"{int8.counts.f1:.3f}",
+                    f"within {INT8_GAP} of float, {verdict(gap <= INT8_GAP)}",
+                ],
+                [
+                    "Plain cases: over 20 px, in full view",
+                    _counts(int8.plain),
+                    f"{int8.plain.f1:.3f}",
+                    f"{PLAIN_F1}, {verdict(int8.plain.f1 >= PLAIN_F1)}",
+                ],
+            ],
+        ),
+        "## Balls found, by size in pixels",
+        table(
+            ["Set", *SIZE_BANDS, "Plain cases: hits / misses / false alarms"],
+            (
+                [
+                    f"`{name}`",
+                    *(
+                        f"{hits} of {balls}" if balls else ""
+                        for hits, balls in each.found_by_size.values()
+                    ),
+                    _counts(each.plain),
+                ]
+                for name, each in scores.items()
+                if each.box_dice is not None
+            ),
+        ),
+    ]
+    figures = {
+        "sets": {job: each.to_dict() for job, each in scores.items()},
+        "pooled": {"int8": int8.to_dict(), "float": exact.to_dict()},
+    }
+    write_report(reports / "accuracy", sections, figures)
+
+
+if __name__ == "__main__":
+    typer.run(main)
