@@ -91,6 +91,8 @@ def test_a_manifest_alone_is_a_set_without_balls(tmp_path):
         ({"a.json": coco(bbox=(300, 0, 5, 5))}, r"a\.json.*outside"),
         ({"a.json": coco(), "b.json": coco(bbox=(1, 1, 5, 5))}, r"a\.json and .*b\.json disagree"),
         ({"b.csv": f"{HEADER}\n{ROW.replace('30', 'x')}"}, r"b\.csv, line 2: expected a number"),
+        ({"b.csv": f"{HEADER}\n{ROW.replace('ball', '')}"}, "line 2: a class has no name"),
+        ({"labels/a.txt": "0 0.5 0.5 1,010 2"}, "could mark thousands or decimals"),
         ({"labels/a.txt": "0 0.5 0.5"}, r"a\.txt, line 1: expected a class and four"),
         ({"labels/a.txt": "0 20 30 20 20"}, r"a\.txt.*outside"),
         ({"labels/a.txt": "4 .2 .6 .2 .4", "classes.txt": "ball"}, "class 4 is not among"),
@@ -128,8 +130,7 @@ def test_damaged_labels_give_sound_boxes_or_our_error(tmp_path_factory, file, wh
 def test_class_names_meet_model_labels():
     names = ["TennisBall", "tennis-ball", "Silver Ball", "ball", "bola", "Football", "goal post"]
     matched = match_classes(names, ["silver", "black", "tennis", "soccer"])
-    assert [matched.get(name) for name in names] == ["tennis"] * 2 + ["silver"] + ["soccer"] * 3 + [
-        None
-    ]
+    expected = ["tennis", "tennis", "silver", "soccer", "soccer", "soccer", None]
+    assert [matched.get(name) for name in names] == expected
     assert match_classes(["ball"], ["tennis"]) == {"ball": "tennis"}
     assert match_classes(["ball"], ["silver", "black"]) == {}

@@ -20,3 +20,11 @@ def test_data_yaml_names_the_classes(tmp_path, photo, names):
     (tmp_path / "classes.txt").write_text("left\nover")
     (tmp_path / "data.yaml").write_text(f"names: {names}")
     assert open_dataset(tmp_path)[0].truth.label.tolist() == ["bola"]
+
+
+@pytest.mark.parametrize("text", ["", "nc: 2", "names: ball"])
+def test_a_data_yaml_without_names_is_named(tmp_path, photo, text):
+    photo.with_suffix(".txt").write_text("0 0.5 0.5 0.1 0.1")
+    (tmp_path / "data.yaml").write_text(text)
+    with pytest.raises(ValueError, match=r"data\.yaml: expected 'names'"):
+        open_dataset(tmp_path)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ballvision.core.errors import InputError, require_extra
 from ballvision.data.photos import PHOTO_SUFFIXES
-from ballvision.data.text import Row, number, parsing, read_json, read_table, read_text
+from ballvision.data.text import Row, class_name, number, parsing, read_json, read_table, read_text
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _shared(first: Sequence[str], second: Sequence[str]) -> int:
 
 
 def _coco(folder: Folder, path: Path, content: dict[str, Any]) -> Iterator[PhotoLabels]:
-    names = {str(category["id"]): str(category["name"]) for category in content["categories"]}
+    names = {str(each["id"]): class_name(each["name"]) for each in content["categories"]}
     found: dict[str, PhotoLabels | None] = {}
     for image in content["images"]:
         photo = folder.find(image["file_name"], path)
@@ -118,7 +118,8 @@ def read_box_tables(folder: Folder) -> Iterator[PhotoLabels]:
                 with parsing(source := f"{path}, line {line}"):
                     boxes = _row_boxes(row)
                     size = (number(row["width"]), number(row["height"])) if "width" in row else None
-                    yield PhotoLabels(photo, source, boxes, [row["class"]] * len(boxes), size)
+                    names = [class_name(row["class"]) for _ in boxes]
+                    yield PhotoLabels(photo, source, boxes, names, size)
 
 
 def _yolo_names(folder: Folder) -> dict[int, str]:
@@ -129,11 +130,14 @@ def _yolo_names(folder: Folder) -> dict[int, str]:
 
         with parsing(path):
             try:
-                names = yaml.safe_load(read_text(path))["names"]
+                content = yaml.safe_load(read_text(path))
             except yaml.YAMLError as error:
                 raise ValueError(f"not valid YAML: {error}") from None
+            names = content.get("names") if isinstance(content, dict) else None
+            if not isinstance(names, list | dict):
+                raise ValueError("expected 'names' with a list of the classes")
             pairs = enumerate(names) if isinstance(names, list) else names.items()
-            return {int(index): str(name) for index, name in pairs}
+            return {int(index): class_name(name) for index, name in pairs}
     if path := by_name.get("classes.txt") or next(iter(folder.with_suffix(".names")), None):
         return dict(enumerate(filter(None, map(str.strip, read_text(path).splitlines()))))
     return {}

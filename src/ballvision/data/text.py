@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,7 +56,9 @@ def read_table(path: Path, *required: str) -> list[tuple[int, Row]] | None:
 
 
 def number(value: Any) -> float:
-    """Coordinates have no thousands separators, so a comma is a decimal mark."""
+    """A comma is a decimal mark, unless it could also separate thousands."""
+    if re.fullmatch(r"[1-9]\d?,\d{3}", str(value)):
+        raise ValueError(f"the comma in {value!r} could mark thousands or decimals")
     try:
         result = float(str(value).replace(",", "."))
     except ValueError:
@@ -63,6 +66,12 @@ def number(value: Any) -> float:
     if not abs(result) < 1e9:
         raise ValueError(f"expected a number, got {value!r}")
     return result
+
+
+def class_name(value: Any) -> str:
+    if value is None or not str(value).strip():
+        raise ValueError("a class has no name")
+    return " ".join(str(value).split())
 
 
 @contextmanager
