@@ -122,7 +122,7 @@ def surface(material: Material, normals: Floats, pixel: float) -> tuple[Floats, 
     elif material.pattern in ("panels", "swirls"):
         albedo = _football(rng, material, points, pixel)
     elif material.pattern == "seam":
-        line = (0.02 - np.abs(points[..., 0])) / pixel + 0.5
+        line = (rng.uniform(0.01, 0.07) - np.abs(points[..., 0])) / pixel + 0.5
         albedo = _paint(albedo, grey(rng, 0.02, 0.45), line * rng.uniform(0.3, 1))
     elif material.pattern == "mottled":
         stains = _wrap(fractal(rng, 0.8, 48), points) * rng.uniform(0.1, 0.5)

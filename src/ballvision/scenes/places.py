@@ -72,11 +72,13 @@ def _triangles(rng: Generator) -> list[Panel]:
     colors = [hsv(rng, (110, 165), (0.6, 1), (0.25, 0.7)), hsv(rng, (-18, 8), (0.7, 1), (0.4, 0.9))]
     if rng.random() < 0.3:  # practice fields built to older rules
         colors[0] = grey(rng, 0.06, 0.22)
+    shade = rng.uniform(0.3, 1)  # their sides face away from the ceiling's lights
     panels = []
     for corner, color in zip(rng.permutation(_CORNERS), colors, strict=False):
         tip = corner - np.sign(corner) * 0.003
         points = np.array([tip, *(tip - np.diag(np.sign(corner)) * TRIANGLE_SIDE)])
-        panels += [Panel(wall(points[k], points[k - 1], TRIANGLE_RIM), color) for k in range(3)]
+        sides = (wall(points[k], points[k - 1], TRIANGLE_RIM) for k in range(3))
+        panels += [Panel(corners, color * shade) for corners in sides]
     return panels
 
 

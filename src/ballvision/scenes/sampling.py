@@ -53,8 +53,8 @@ def random_rendering(
         scene = build(rng, photos, radius)
         spot = rng.uniform(-15, 15, 2) * radius
         camera = _camera(rng, size, spot, radius * log_uniform(rng, 2, 18))
-    if rng.random() < (0.3 if place == "rescue" else 0.1):
-        scene = _with_headlight(scene, camera)
+    if rng.random() < (0.4 if place == "rescue" else 0.1):
+        scene = _with_headlight(rng, scene, camera)
     labels = USUAL_LABELS[place] if rng.random() > strays else balls.LABELS
     bounds = (
         places.ZONE if place == "rescue" else np.full(2, scene.floor.reach if scene.floor else 0)
@@ -83,15 +83,17 @@ def rendering_over(rng: Generator, photo: Image) -> Rendering:
     return render(scene, camera, random_sensor(rng, automatic=False), rng)
 
 
-def _with_headlight(scene: Scene, camera: Camera) -> Scene:
+def _with_headlight(rng: Generator, scene: Scene, camera: Camera) -> Scene:
     """The main light comes from the robot's own lamp, or a flash, or a low sun behind it."""
     main, *others = scene.lighting.lights
-    lamp = replace(main, direction=unit(np.array([0, 0, 0.45], np.float32) - camera.axes[2]))
-    return replace(scene, lighting=replace(scene.lighting, lights=[lamp, *others]))
+    above = np.array([0, 0, rng.uniform(0.15, 0.5)], np.float32)
+    lights = [replace(main, direction=unit(above - camera.axes[2])), *others]
+    depth = rng.uniform(0.05, 0.95)
+    return replace(scene, lighting=replace(scene.lighting, lights=lights, shadow_depth=depth))
 
 
 def _stretch(rng: Generator) -> float:
-    return pick(rng, (1, 1, 1, 1, 1, 1, log_uniform(rng, 0.72, 1.35), rng.uniform(1.2, 1.65)))
+    return pick(rng, (1, 1, 1, 1, log_uniform(rng, 0.72, 1.35), rng.uniform(1.2, 1.65)))
 
 
 def _camera(rng: Generator, size: tuple[int, int], spot: Floats, height: float) -> Camera:

@@ -81,6 +81,7 @@ class Lighting:
     lights: list[Light]
     dapple: Floats  # shade and pools of light that things out of view lay on the floor
     dapple_width: float
+    shadow_depth: float = 0.95  # a lamp beside the lens fills in the shadows that it sees
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,10 +20,10 @@ def _surroundings(scene: Scene, material: Material, ground: Floats, view: Floats
     world = to_linear(cv2.resize(scene.backdrop, (_COLUMNS, _ROWS)))
     # A room seen in a ball is mostly duller than the pictures that stand in for it.
     world += (world.mean(axis=2, keepdims=True) - world) * rng.uniform(0.3, 1)
-    world *= log_uniform(rng, 0.04, 0.9) / (world.mean() + 0.03)
+    world *= log_uniform(rng, 0.05, 1.4) / (world.mean() + 0.03)
     horizon = _ROWS // 2
     if scene.panels:
-        wall = scene.panels[0].color * rng.uniform(0.4, 0.9)
+        wall = scene.panels[0].color * rng.uniform(0.4, 1.2)
         world[horizon - int(log_uniform(rng, 2, 16)) : horizon] = wall
         for panel in scene.panels[4::5]:
             start = rng.integers(_COLUMNS)

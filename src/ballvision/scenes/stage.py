@@ -96,7 +96,8 @@ class Stage:
             miss = np.sqrt(np.maximum(squared - along * along, 0))
             lost += share * ((1 - miss) / (2 * light.softness * along) + 0.5).clip(0, 1)
         lost *= (2 - (dx * dx + dy * dy) / 9).clip(0, 1)  # fade out before the window ends
-        self.canvas.multiply(1 - 0.95 * lost * self.on_floor[window], window)
+        lost *= self.scene.lighting.shadow_depth
+        self.canvas.multiply(1 - lost * self.on_floor[window], window)
 
     def _panel_shadows(self, light: Light, share: float) -> None:
         shadow = np.zeros_like(self.on_floor)

@@ -68,7 +68,7 @@ def main(
     ),
     out: Annotated[Path, typer.Option(help="For the models.")] = WEIGHTS,
     scenes: int = 100_000,
-    steps: int = 45_000,
+    steps: int = 34_000,
     compile: Annotated[bool, typer.Option(help="Faster, but needs a C++ compiler.")] = True,
 ) -> None:
     cv2.setNumThreads(1)

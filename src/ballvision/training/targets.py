@@ -94,7 +94,7 @@ def judge_targets(
         matches, best = overlap.argmax(axis=1).tolist(), overlap.max(axis=1).tolist()
         for row in rng.permutation(len(boxes)).tolist():
             match, window = matches[row], Window.around(boxes[row].tolist())
-            if best[row] < 0.12 and row < len(heats):
+            if best[row] < 0.2 and row < len(heats):
                 found.append(
                     (heats[row] * rng.lognormal(0, 0.5), example, window, NO_BALL, [0.0] * 4)
                 )
