@@ -96,14 +96,14 @@ def test_saving_beside_the_inputs_overwrites_none(cli, tmp_path, photo):
     assert len(list(tmp_path.glob("*.png"))) == 4
 
 
-def test_namesakes_get_a_copy_each_and_a_rerun_adds_none(cli, tmp_path, photo):
+def test_namesakes_get_a_copy_each_and_a_rerun_replaces_none(cli, tmp_path, photo):
     for folder in "ab":
         (tmp_path / folder).mkdir()
         shutil.copy(photo, tmp_path / folder)
     for _ in range(2):
         assert len(cli("detect", "a", "b", "--save", "a/out", "--json").lines) == 2
     copies = list((tmp_path / "a/out").iterdir())
-    assert len(copies) == 2
+    assert len(copies) == 4
     assert not np.array_equal(cv2.imread(str(copies[0])), cv2.imread(str(photo)))
 
 
@@ -119,6 +119,31 @@ def test_a_truncated_video_is_named_after_its_good_frames(cli, video):
     assert 0 < len(result.lines) < 12
     assert "run.AVI: damaged or truncated" in result.stderr
     assert result.returncode == 1
+
+
+def test_a_terminated_run_keeps_its_recording(tmp_path):
+    with recording(tmp_path / "long.mp4", 30) as add:
+        for _ in range(3000):  # more lines than a pipe holds, so the run cannot finish first
+            add(np.zeros((48, 64, 3), np.uint8))
+    command = [sys.executable, "-m", "ballvision", "detect", "long.mp4", "--json", "--save", "out"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        for _ in range(5):
+            process.stdout.readline()
+        process.terminate()
+        process.communicate()
+    assert process.returncode == 143
+    assert 4 <= len(list(Video(tmp_path / "out/long.annotated.mp4"))) < 3000
+
+
+def test_a_trimmed_mp4_is_not_taken_for_truncated(tmp_path):
+    with recording(path := tmp_path / "trimmed.mp4", 10) as add:
+        for _ in range(40):
+            add(np.zeros((48, 64, 3), np.uint8))
+    content = bytearray(path.read_bytes())
+    shown = content.index(b"elst") + 12
+    content[shown : shown + 4] = (2000).to_bytes(4)  # milliseconds
+    path.write_bytes(content)
+    assert len(list(Video(path))) == 20
 
 
 def test_an_interrupted_recording_keeps_its_frames(tmp_path, victims):
@@ -156,6 +181,12 @@ def test_evaluate_scores_a_set_and_a_folder_of_sets(cli, tmp_path, photo, victim
     assert "alive left out" in cli("evaluate", folder, "-m", "rescue").stdout
     wrong = cli("evaluate", folder, "-m", "tennis")
     assert (wrong.returncode, "--rename" in wrong.stderr) == (1, True)
+    assert "no class alvie" in cli("evaluate", folder, "--rename", "alvie=silver").stderr
+
+    (folder / "classes.txt").write_text("ball\nball\n")
+    assert cli("evaluate", folder, "--json").lines[0]["hits"] == 2
+    skipped = cli("evaluate", "sets", "-m", "tennis")
+    assert (skipped.returncode, "none of its sets" in skipped.stderr) == (1, True)
 
 
 def test_demo_draws_a_picture(cli, tmp_path):

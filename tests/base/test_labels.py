@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ballvision import BallvisionError
+from ballvision.core.dataset import ANY_BALL
 from ballvision.data.classes import match_classes
 from ballvision.data.folders import open_dataset
 
@@ -45,6 +46,7 @@ def make(root, files, photos=("images/a.png",)):
             )
         },
         {"labels/a.txt": "0 0.2 0.6 0.2 0.4\n", "classes.txt": "ball\n"},
+        {"labels/a.txt": "0 0.2 0.6 0.2 0.4\n", "_darknet.labels": "ball", "a.json": coco()},
         {"images/a.txt": "\n1\t0.1 0.4 0.3 0.4 0.2 0.8", "obj.names": "robot\r\nball\r\n"},
     ],
 )
@@ -130,7 +132,25 @@ def test_damaged_labels_give_sound_boxes_or_our_error(tmp_path_factory, file, wh
 def test_class_names_meet_model_labels():
     names = ["TennisBall", "tennis-ball", "Silver Ball", "ball", "bola", "Football", "goal post"]
     matched = match_classes(names, ["silver", "black", "tennis", "soccer"])
-    expected = ["tennis", "tennis", "silver", "soccer", "soccer", "soccer", None]
+    expected = ["tennis", "tennis", "silver", ANY_BALL, ANY_BALL, "soccer", None]
     assert [matched.get(name) for name in names] == expected
-    assert match_classes(["ball"], ["tennis"]) == {"ball": "tennis"}
-    assert match_classes(["ball"], ["silver", "black"]) == {}
+    assert match_classes(["0"], ["tennis"]) == {"0": ANY_BALL}
+    assert match_classes(["0", "1"], ["silver", "black"]) == {}
+
+
+def test_each_label_file_goes_with_the_photos_and_names_beside_it(tmp_path):
+    files = {
+        "x/a.json": coco("C:/a.png"),
+        "y/a.txt": "0 .5 .5 .1 .1",
+        "y/classes.txt": "silver",
+        "z/a.txt": "0 .5 .5 .1 .1",
+        "z/classes.txt": "black",
+    }
+    make(tmp_path, files, ["x/images/a.png", "y/a.png", "z/a.png"])
+    assert [each.truth.label[0] for each in open_dataset(tmp_path)] == ["ball", "silver", "black"]
+    with pytest.raises(BallvisionError, match="could be"):
+        open_dataset(make(tmp_path, {"all.json": coco()}, []))
+
+
+def test_an_accent_matches_however_it_is_stored(tmp_path):
+    assert len(open_dataset(make(tmp_path, {"a.json": coco("\xe9.png")}, ["e\u0301.png"]))) == 1

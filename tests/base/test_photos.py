@@ -40,6 +40,15 @@ def test_exif_rotation_is_undone(tmp_path, orientation, suffix):
     assert photo_size(path) == (40, 24)
 
 
+def test_odd_metadata_does_not_stop_a_sound_photo(tmp_path):
+    tags = struct.pack("<HHII", 0x112, 3, 1, 6) + struct.pack("<HHI4s", 0x11A, 2, 3, b"72")
+    text_resolution = b"Exif\0\0II*\0\x08\0\0\0\x02\0" + tags + bytes(4)
+    PIL.Image.fromarray(PIXELS).save(tmp_path / "a.jpg", exif=text_resolution)
+    assert read_photo(tmp_path / "a.jpg").shape == (40, 24, 3)
+    PIL.Image.fromarray(PIXELS).save(tmp_path / "a.png", exif=b"junk and more junk")
+    assert np.array_equal(read_photo(tmp_path / "a.png"), PIXELS[..., ::-1])
+
+
 def test_a_large_jpeg_is_decoded_smaller_and_upright(tmp_path):
     save_turned(tmp_path / "big.jpg", cv2.resize(PIXELS, (1600, 960)), 6)
     image, size = read_reduced(tmp_path / "big.jpg", 300)

@@ -1,6 +1,7 @@
 """Commands and their options. Each imports its work when it runs, so that --help is instant."""
 
 import os
+import signal
 import sys
 import warnings
 from pathlib import Path
@@ -117,6 +118,9 @@ def main() -> None:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     warnings.filterwarnings("ignore", module="PIL")
+    for each in signal.Signals:  # unwinding lets a recording be closed and kept
+        if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) == signal.SIG_DFL:
+            signal.signal(each, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="ballvision")
     except (BallvisionError, OSError) as error:

@@ -39,7 +39,7 @@ class DetectRun:
             self._save.mkdir(parents=True, exist_ok=True)
         sources: list[Source] = []
         for name in names:
-            self._attempt(lambda: sources.extend(sources_in(name, self._save)))  # noqa: B023
+            self._attempt(lambda: sources.extend(sources_in(name, self._fail)))  # noqa: B023
         for job in progress(self._jobs(sources), len(sources), "file"):
             self._attempt(job)
         if not self._as_json and self._totals["photo"] + self._totals["frame"]:
@@ -52,12 +52,15 @@ class DetectRun:
         except BrokenPipeError:
             raise
         except (BallvisionError, OSError) as error:
-            self._totals["failure"] += 1
-            complain(error)
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        self._totals["failure"] += 1
+        complain(error)
 
     def _jobs(self, sources: list[Source]) -> Iterator[Callable[[], None]]:
         """In order. Decoding costs more than detecting, so the next photos run on other cores."""
-        names = CopyNames(self._save, sources) if self._save else None
+        names = CopyNames(self._save) if self._save else None
         waiting: deque[Callable[[], None]] = deque()
         with ThreadPoolExecutor(_WORKERS) as pool:
             for source in sources:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ballvision.cli.console import complain, counted, progress, say
+from ballvision.core.dataset import ANY_BALL
 from ballvision.core.errors import BallvisionError, InputError
 from ballvision.data.classes import class_names, match_classes, relabel
-from ballvision.data.folders import MANIFEST, open_dataset
+from ballvision.data.folders import MANIFEST, NoSuchSplitError, open_dataset
 from ballvision.data.photos import write_photo
 from ballvision.detectors.onnx import OnnxDetector
 from ballvision.evaluation.mistakes import mistake_sheet
@@ -59,31 +60,45 @@ class EvaluateRun:
         """Score one set, or each set in a folder of them. Returns whether all could be read."""
         sets = sorted(manifest.parent for manifest in folder.glob(f"*/{MANIFEST}"))
         if not sets or (folder / MANIFEST).exists():
-            self._score(folder)
+            self._score(folder, alone=True)
             return True
-        all_read = True
+        scored = failed = 0
         for each in sets:
             try:
-                self._score(each)
-            except _OtherBallsError as error:
+                self._score(each, alone=False)
+                scored += 1
+            except (_OtherBallsError, NoSuchSplitError) as error:
                 say(f"skipped {error}", stream=sys.stderr)
             except (BallvisionError, OSError) as error:
                 complain(error)
-                all_read = False
-        return all_read
+                failed += 1
+        if not scored:
+            raise InputError(f"{folder}: none of its sets was scored")
+        return not failed
 
-    def _score(self, folder: Path) -> None:
-        dataset, labels = open_dataset(folder, self._split), self._detector.labels
-        names = class_names(dataset)
+    def _mapping(self, folder: Path, names: list[str], alone: bool) -> dict[str, str]:
+        labels = self._detector.labels
         mapping = match_classes(names, labels)
+        if not alone and "soccer" not in labels:  # among sets of many kinds, "ball" is a football
+            mapping = {name: label for name, label in mapping.items() if label != ANY_BALL}
         mapping |= {
             name: self._renames[name.lower()] for name in names if name.lower() in self._renames
         }
+        if alone and (unknown := set(self._renames) - {name.lower() for name in names}):
+            raise InputError(
+                f"--rename: {folder} has no class {min(unknown)}. It labels {', '.join(names)}"
+            )
         if names and not mapping:
             raise _OtherBallsError(
                 f"{folder}: it labels {', '.join(names)}, but the model finds {', '.join(labels)}. "
                 "Choose another --model, or match them with --rename CLASS=LABEL"
             )
+        return mapping
+
+    def _score(self, folder: Path, alone: bool) -> None:
+        dataset = open_dataset(folder, self._split)
+        names = class_names(dataset)
+        mapping = self._mapping(folder, names, alone)
         outcomes = run(self._detector, progress(relabel(dataset, mapping), len(dataset), "photo"))
         scores, model = score(outcomes), self._detector.path.stem
         sheet = self._save / f"{folder.resolve().name}-{self._split}-{model}.mistakes.png"

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from ballvision.core.arrays import Image
 from ballvision.core.detections import Detections
 
+ANY_BALL = "any ball"  # the label of a ball whose kind is not stated
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ballvision.core.dataset import Dataset, Sample
+from ballvision.core.dataset import ANY_BALL, Dataset, Sample
 from ballvision.core.detections import Detections
 
-_PLAIN_BALL = ("", "bola", "0")  # "ball", the same in Indonesian, and YOLO's first unnamed class
+_PLAIN_BALL = ("", "bola", "sports")  # "ball", the same in Indonesian, and COCO's "sports ball"
 
 
 def _key(name: str) -> str:
@@ -21,12 +21,11 @@ def class_names(dataset: Dataset) -> list[str]:
 def match_classes(names: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
     """The label that each class name stands for, where there is one.
 
-    Case, punctuation and a final "ball" do not count. A plain "ball" is a model's only label, or
-    else its `soccer`.
+    Case, punctuation and a final "ball" do not count. A plain "ball" is any of them, and so is a
+    set's only class if it has no name.
     """
-    by_key = {_key(label): label for label in labels}
-    if plain := labels[0] if len(labels) == 1 else by_key.get("soccer"):
-        by_key = dict.fromkeys(_PLAIN_BALL, plain) | by_key
+    plain = ["0"] if list(names) == ["0"] else _PLAIN_BALL
+    by_key = dict.fromkeys(plain, ANY_BALL) | {_key(label): label for label in labels}
     return {name: by_key[_key(name)] for name in names if _key(name) in by_key}
 
 

@@ -1,6 +1,7 @@
 """A folder of photos and labels as a Dataset."""
 
 import os
+import re
 from functools import partial
 from pathlib import Path
 
@@ -10,13 +11,19 @@ from ballvision.core.dataset import Sample
 from ballvision.core.detections import Detections
 from ballvision.core.errors import InputError
 from ballvision.core.geometry import clip_boxes
-from ballvision.data.formats import READERS, Folder, PhotoLabels
+from ballvision.data.formats import READERS, PhotoLabels
+from ballvision.data.lookup import Folder
 from ballvision.data.photos import PHOTO_SUFFIXES, photo_size, read_photo
 from ballvision.data.text import read_table
 from ballvision.data.walk import files_under
 
 MANIFEST = "files.tsv"
 SPLITS = {"train": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
+_NOTES = re.compile("readme|licen[cs]e|credits", re.IGNORECASE)
+
+
+class NoSuchSplitError(InputError):
+    """The set is sound, but has no photo in the split."""
 
 
 def _listed_splits(folder: Folder, manifest: Path) -> dict[Path, str]:
@@ -59,6 +66,13 @@ def _truth(labels: PhotoLabels) -> Detections:
     return Detections.certain(clip_boxes(boxes, width, height), labels.names)
 
 
+def _agree(first: Detections, second: Detections) -> bool:
+    """To within the pixel that formats round to, and in any order."""
+    apart = np.abs(first.xyxy[:, None] - second.xyxy).max(axis=-1)
+    same = (apart <= 1) & (first.label[:, None] == second.label)
+    return bool(same.any(axis=0).all() and same.any(axis=1).all())
+
+
 def open_dataset(root: str | os.PathLike[str], split: str = "all") -> list[Sample]:
     """The labelled photos of one split: train, val, test or all.
 
@@ -77,15 +91,12 @@ def open_dataset(root: str | os.PathLike[str], split: str = "all") -> list[Sampl
     labelled: dict[Path, PhotoLabels] = {}
     for labels in (labels for reader in READERS for labels in reader(folder)):
         earlier = labelled.setdefault(labels.photo, labels)
-        if (earlier.boxes, earlier.names) != (labels.boxes, labels.names):
+        if earlier is not labels and not _agree(_truth(earlier), _truth(labels)):
             raise InputError(
                 f"{earlier.source} and {labels.source} disagree on {labels.photo.name}"
             )
-    if (
-        not labelled
-        and manifest.exists()
-        and not folder.with_suffix(".json", ".csv", ".txt", ".xml")
-    ):
+    texts = folder.with_suffix(".json", ".csv", ".txt", ".xml")
+    if not labelled and manifest.exists() and all(_NOTES.match(text.name) for text in texts):
         labelled = {photo: PhotoLabels(photo, str(manifest)) for photo in splits}
     if not labelled:
         raise InputError(
@@ -95,7 +106,9 @@ def open_dataset(root: str | os.PathLike[str], split: str = "all") -> list[Sampl
     chosen = [p for p in folder.photos if p in labelled and wanted in ("all", splits.get(p))]
     if not chosen:
         present = ", ".join([*sorted({splits[p] for p in labelled if p in splits}), "all"])
-        raise InputError(f"{root}: no labelled photo is in the split '{split}'. It has: {present}")
+        raise NoSuchSplitError(
+            f"{root}: no labelled photo is in the split '{split}'. It has: {present}"
+        )
     return [
         Sample(
             photo.relative_to(root).as_posix(), partial(read_photo, photo), _truth(labelled[photo])

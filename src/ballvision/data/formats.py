@@ -1,14 +1,14 @@
 """Readers of label formats. Each yields what a folder's files say, or nothing if it has none."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import count, takewhile
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
-from ballvision.core.errors import InputError, require_extra
-from ballvision.data.photos import PHOTO_SUFFIXES
+from ballvision.core.errors import require_extra
+from ballvision.data.lookup import Folder
 from ballvision.data.text import Row, class_name, number, parsing, read_json, read_table, read_text
 
 
@@ -20,40 +20,6 @@ class PhotoLabels:
     names: list[str] = field(default_factory=list)
     size: tuple[float, float] | None = None  # of the photo, if the file states it
     relative: bool = False  # boxes run from 0 to 1
-
-
-class Folder:
-    """A data set's files, with its photos looked up by name."""
-
-    def __init__(self, root: Path, files: Sequence[Path]) -> None:
-        self.root, self.files = root, files
-        self.photos = self.with_suffix(*PHOTO_SUFFIXES)
-        self._by_name = defaultdict(list)
-        for photo in self.photos:
-            self._by_name[photo.name.lower()].append(photo)
-
-    def with_suffix(self, *suffixes: str) -> list[Path]:
-        return [file for file in self.files if file.suffix.lower() in suffixes]
-
-    def find(self, written: str, label_file: Path) -> Path | None:
-        """The photo that a label file means, though its path may be another computer's."""
-        parts = PureWindowsPath(written.lower()).parts
-        matches = self._by_name.get(parts[-1], []) if parts else []
-        if len(matches) < 2:
-            return matches[0] if matches else None
-
-        def fit(photo: Path) -> tuple[int, int]:
-            tail = [part.lower() for part in reversed(photo.parts)]
-            return _shared(tail, parts[::-1]), _shared(photo.parts, label_file.parts)
-
-        best, second = sorted(matches, key=fit, reverse=True)[:2]
-        if fit(best) == fit(second):
-            raise InputError(f"{label_file}: {written!r} could be {best} or {second}")
-        return best
-
-
-def _shared(first: Sequence[str], second: Sequence[str]) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))))
 
 
 def _coco(folder: Folder, path: Path, content: dict[str, Any]) -> Iterator[PhotoLabels]:
@@ -101,8 +67,9 @@ def _row_boxes(row: Row) -> list[list[float]]:
         cells = [row[f"{edge}{index}"] for edge in ("xmin", "ymin", "xmax", "ymax")]
         if any(cells):
             left, top, right, bottom = map(number, cells)
-            if index and (right < left or bottom < top):
-                # The published set has a second box with x, y, x, y under its x, x, y, y columns.
+            # The published set has a second box with x, y, x, y under its x, x, y, y columns.
+            # Read that way, it is square.
+            if index and right < left and abs((top - left) - (bottom - right)) < (top - left) / 10:
                 top, right = right, top
             boxes.append([left, top, right, bottom])
     if row.get("bbox_count") and number(row["bbox_count"]) != len(boxes):
@@ -122,9 +89,23 @@ def read_box_tables(folder: Folder) -> Iterator[PhotoLabels]:
                     yield PhotoLabels(photo, source, boxes, names, size)
 
 
-def _yolo_names(folder: Folder) -> dict[int, str]:
-    by_name = {file.name.lower(): file for file in reversed(folder.files)}
-    if path := by_name.get("data.yaml"):
+def _names_files(folder: Folder) -> dict[Path, Path]:
+    """For each folder that has any, the file that names the classes."""
+    order = ["data.yaml", "data.yml", "dataset.yaml", "dataset.yml", "classes.txt"]
+    listed = (file for file in folder.files if file.name.lower() in order)
+    ranked = sorted(listed, key=lambda file: order.index(file.name.lower()))
+    if ranked and ranked[0].stem.lower() == "data":  # it wins over leftovers in any folder
+        ranked = [file for file in ranked if file.stem.lower() == "data"]
+    else:
+        ranked += folder.with_suffix(".names") + [
+            file for file in folder.files if file.name.lower() == "_darknet.labels"
+        ]
+    nearest = {file.parent: file for file in reversed(ranked)}
+    return {folder.root: ranked[0]} | nearest if ranked else {}
+
+
+def _yolo_names(path: Path) -> dict[int, str]:
+    if path.suffix.lower() in (".yaml", ".yml"):
         require_extra("data", f"{path}: reading YAML", "yaml")
         import yaml
 
@@ -138,9 +119,7 @@ def _yolo_names(folder: Folder) -> dict[int, str]:
                 raise ValueError("expected 'names' with a list of the classes")
             pairs = enumerate(names) if isinstance(names, list) else names.items()
             return {int(index): class_name(name) for index, name in pairs}
-    if path := by_name.get("classes.txt") or next(iter(folder.with_suffix(".names")), None):
-        return dict(enumerate(filter(None, map(str.strip, read_text(path).splitlines()))))
-    return {}
+    return dict(enumerate(filter(None, map(str.strip, read_text(path).splitlines()))))
 
 
 def _yolo_box(values: list[float]) -> list[float]:
@@ -161,8 +140,9 @@ def read_yolo(folder: Folder) -> Iterator[PhotoLabels]:
 
     texts = {key(path): path for path in folder.with_suffix(".txt")}
     pairs = [(photo, texts[key(photo)]) for photo in folder.photos if key(photo) in texts]
-    names = _yolo_names(folder) if pairs else {}
+    names_files, names_in = _names_files(folder), cache(_yolo_names)
     for photo, path in pairs:
+        names = next((names_in(names_files[up]) for up in path.parents if up in names_files), {})
         labels = PhotoLabels(photo, str(path), relative=True)
         for line, text in enumerate(read_text(path).splitlines(), 1):
             if text.strip():

@@ -2,6 +2,7 @@
 
 import math
 import os
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import PIL.Image
-from PIL import ExifTags, ImageOps
+from PIL import ExifTags
 
 from ballvision.core.arrays import Image
 from ballvision.core.detector import MAX_SIDE
@@ -22,6 +23,16 @@ PHOTO_SUFFIXES = HEIC_SUFFIXES | frozenset(
     ".jpg .jpeg .jpe .jfif .png .webp .bmp .tif .tiff .gif .ppm .pgm .avif".split()
 )
 _HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")
+# Pillow's exif_transpose also rewrites the metadata, and fails on any tag of an unusual type.
+_TURNS = {
+    2: "FLIP_LEFT_RIGHT",
+    3: "ROTATE_180",
+    4: "FLIP_TOP_BOTTOM",
+    5: "TRANSPOSE",
+    6: "ROTATE_270",
+    7: "TRANSVERSE",
+    8: "ROTATE_90",
+}
 
 
 def _allow_large_photos() -> None:
@@ -62,12 +73,18 @@ def _opened(path: Path) -> Iterator[PIL.Image.Image]:
         raise InputError(f"{path}: {cause}") from None
 
 
+def _orientation(photo: PIL.Image.Image) -> int:
+    if photo.format == "TIFF":  # Pillow turns these itself
+        return 1
+    try:
+        value = photo.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, struct.error):  # damaged metadata leaves the pixels sound
+        return 1
+    return int(value) if value and value in _TURNS else 1
+
+
 def _upright_size(photo: PIL.Image.Image) -> tuple[int, int]:
-    # Pillow's TIFF reader has applied the orientation to the size already.
-    turned = (
-        photo.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8) and photo.format != "TIFF"
-    )
-    return (photo.height, photo.width) if turned else photo.size
+    return (photo.height, photo.width) if _orientation(photo) >= 5 else photo.size
 
 
 def photo_size(path: Path) -> tuple[int, int]:
@@ -83,7 +100,8 @@ def read_reduced(path: Path, long_side: int) -> tuple[Image, tuple[int, int]]:
         scale = min(1, long_side / max(size))
         photo.draft(None, (math.ceil(photo.width * scale), math.ceil(photo.height * scale)))
         photo.load()
-        ImageOps.exif_transpose(photo, in_place=True)
+        if turn := _TURNS.get(_orientation(photo)):
+            photo = photo.transpose(PIL.Image.Transpose[turn])
         if photo.mode == "F":
             raise InputError(f"{path}: floating-point pixels: expected 8 or 16 bits a channel")
         if photo.mode.startswith("I"):  # 16-bit grey, which Pillow's own conversion would clip

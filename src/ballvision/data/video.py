@@ -12,7 +12,7 @@ from ballvision.core.errors import InputError
 from ballvision.core.files import replacing
 
 VIDEO_SUFFIXES = frozenset(
-    ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .h264 .mjpg .mjpeg .wmv".split()
+    ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .h264 .mjpg .mjpeg .wmv .3gp .mts .flv".split()
 )
 _USUAL_RATE = 30.0
 
@@ -23,12 +23,31 @@ def camera_number(name: str) -> int | None:
     return int(found[2]) if found and (found[1] or not Path(name).exists()) else None
 
 
+def _has_stated_size(path: Path) -> bool | None:
+    """Whether an AVI, MP4 or MOV is as long as its headers say; None for other files.
+
+    Counting frames cannot tell: a trimmed MP4 lists frames that it never shows.
+    """
+    size, place = path.stat().st_size, 0
+    with path.open("rb") as file:
+        if (head := file.read(16)).startswith(b"RIFF"):
+            return 8 + int.from_bytes(head[4:8], "little") <= size
+        if head[4:8] != b"ftyp":
+            return None
+        while len(head) == 16 and head[4:8].isalpha():
+            length = int.from_bytes(head[:4])
+            place += max(8, int.from_bytes(head[8:]) if length == 1 else length or size - place)
+            file.seek(min(place, size))
+            head = file.read(16)
+    return place <= size
+
+
 class Video:
     """A file's or a camera's frames, one at a time."""
 
     def __init__(self, source: Path | int) -> None:
-        self._is_camera = isinstance(source, int)
-        self.name = f"camera {source}" if self._is_camera else str(source)
+        self._source = source
+        self.name = f"camera {source}" if isinstance(source, int) else str(source)
         if isinstance(source, int):
             self._capture = cv2.VideoCapture(source)
             problem = "cannot be opened. Check that it is connected and that nothing else uses it"
@@ -53,10 +72,14 @@ class Video:
                 yield result[1]
         finally:
             self._capture.release()
-        if self._is_camera:
+        if isinstance(self._source, int):
             raise InputError(f"{self.name}: stopped after {count} frames")
-        # Some containers only estimate their length, so a small shortfall is no fault.
-        if not count or max(count, reached) < 0.95 * self.length - 2:
+        if not count:
+            raise InputError(f"{self.name}: damaged or truncated: no frame can be read")
+        is_whole = _has_stated_size(self._source)
+        if is_whole is None:  # other containers only estimate their length
+            is_whole = max(count, reached) >= 0.95 * self.length - 2
+        if not is_whole:
             raise InputError(
                 f"{self.name}: damaged or truncated: {count} of {self.length} frames read"
             )

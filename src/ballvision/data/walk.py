@@ -5,23 +5,26 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+_SYSTEM_FOLDERS = ("__MACOSX", "lost+found", "System Volume Information", "$RECYCLE.BIN")
+
 
 def _natural(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
 
 
-def _raise(error: OSError) -> None:
+def reraise(error: OSError) -> None:
     raise error
 
 
-def files_under(folder: Path, skip: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
-    """Every file, with 2.jpg before 10.jpg. Hidden ones and macOS's zip leftovers are left out."""
+def files_under(folder: Path, on_error: Callable[[OSError], None] = reraise) -> Iterator[Path]:
+    """Every file, with 2.jpg before 10.jpg. Hidden ones and the system's own are left out."""
     seen = set()
-    for root, folders, files in os.walk(folder, onerror=_raise, followlinks=True):
+    for root, folders, files in os.walk(folder, onerror=on_error, followlinks=True):
         if (real := os.path.realpath(root)) in seen:
             folders.clear()
             continue
         seen.add(real)
-        wanted = (name for name in folders if name[0] != "." and name != "__MACOSX")
-        folders[:] = sorted((name for name in wanted if not skip(Path(root, name))), key=_natural)
-        yield from (Path(root, name) for name in sorted(files, key=_natural) if name[0] != ".")
+        wanted = (name for name in folders if name[0] != "." and name not in _SYSTEM_FOLDERS)
+        folders[:] = sorted(wanted, key=_natural)
+        paths = (Path(root, name) for name in sorted(files, key=_natural) if name[0] != ".")
+        yield from (path for path in paths if not path.is_fifo())

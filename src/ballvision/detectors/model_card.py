@@ -26,6 +26,8 @@ class ModelCard:
             raise ValueError("classes must be a list of names")
         if not (0 < len(sizes) <= 8 and all(_whole(size, 32, MAX_INPUT_SIZE) for size in sizes)):
             raise ValueError(f"input_sizes must be 1 to 8 numbers from 32 to {MAX_INPUT_SIZE}")
+        if list(sizes) != sorted(sizes, reverse=True):
+            raise ValueError("input_sizes must come largest first")
         if not _whole(self.max_candidates, 1, 1000):
             raise ValueError("max_candidates must be from 1 to 1000")
         if not all(0 <= share <= 1 for share in shares):

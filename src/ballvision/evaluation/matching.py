@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballvision.core.arrays import Floats, Mask
-from ballvision.core.dataset import Sample
+from ballvision.core.dataset import ANY_BALL, Sample
 from ballvision.core.detections import Detections
 from ballvision.core.geometry import box_iou
 
@@ -52,7 +52,9 @@ def _fit(found: Detections, truth: Detections, height: int) -> Floats:
 
 def match(sample: Sample, size: tuple[int, int], found: Detections) -> Outcome:
     """Surest detections choose first; each ball is hit once, and only with its own label."""
-    fit = _fit(found, sample.truth, size[1]) * (found.label[:, None] == sample.truth.label)
+    truth = sample.truth
+    right_label = (found.label[:, None] == truth.label) | (truth.label == ANY_BALL)
+    fit = _fit(found, truth, size[1]) * right_label
     partner = np.full(len(found), -1)
     for row in np.argsort(-found.confidence, kind="stable"):
         if fit[row].max(initial=0) >= MIN_IOU:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ballvision.core.arrays import Image
+from ballvision.core.dataset import ANY_BALL
 from ballvision.data.classes import class_names, match_classes, relabel
 from ballvision.data.folders import open_dataset
 from ballvision.scenes.balls import LABELS
@@ -17,7 +18,9 @@ def allowed_photos(datasets: Path) -> list[Example]:
     examples = []
     for name, repeats in REPEATS.items():
         dataset = open_dataset(datasets / name, "train")
-        for sample in relabel(dataset, match_classes(class_names(dataset), LABELS)):
+        mapping = match_classes(class_names(dataset), LABELS)
+        mapping |= {each: "soccer" for each, label in mapping.items() if label == ANY_BALL}
+        for sample in relabel(dataset, mapping):
             examples += [example_of(sample.image(), sample.truth)] * repeats
     return examples
 
