@@ -4,7 +4,7 @@ import tempfile
 from itertools import chain
 from pathlib import Path
 
-import typer
+import click
 
 import ballvision
 from ballvision.data.classes import class_names, match_classes, relabel
@@ -76,6 +76,9 @@ def _alarm_row(preset: str, scores: Scores) -> list[object]:
     return [f"`{preset}`", *counts, f"{rate:.3f}", verdict(rate <= MOST_FALSE_ALARMS)]
 
 
+@click.command()
+@click.argument("datasets", type=Path)
+@click.argument("reports", type=Path)
 def main(datasets: Path, reports: Path) -> None:
     shipped = _all_outcomes(WEIGHTS, datasets)
     with tempfile.TemporaryDirectory() as folder:
@@ -145,4 +148,4 @@ def main(datasets: Path, reports: Path) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    main()

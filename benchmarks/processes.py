@@ -14,7 +14,7 @@ from ballvision.data.photos import write_photo
 from ballvision.data.video import recording
 from benchmarks.frame_times import rendered_frames
 
-DETECT = ["-m", "ballvision", "detect", "--model", "rescue", "--json"]
+DETECT = ["-m", "ballvision", "detect", "--json"]
 # A child's peak memory starts at its parent's, so a small Python stands between us and it.
 _PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=-3); "
@@ -38,7 +38,7 @@ def _cost(arguments: list[str]) -> dict[str, float]:
 def cold_starts(scratch: Path) -> dict[str, float]:
     photo = scratch / "frame.jpg"
     write_photo(photo, rendered_frames("rescue", 1)[0])
-    first_result = "import sys, ballvision as b; b.load('rescue')(b.read_photo(sys.argv[1]))"
+    first_result = "import sys, ballvision as b; b.load()(b.read_photo(sys.argv[1]))"
     commands = {
         "bare import": ["-c", "import numpy, cv2, onnxruntime"],
         "Python, first result": ["-c", first_result, str(photo)],
@@ -55,6 +55,7 @@ def large_inputs(scratch: Path) -> list[dict[str, Any]]:
     for kind, size, count in (
         ("video", (640, 480), 1000),
         ("video", (1920, 1080), 100),
+        ("video", (3840, 2160), 20),
         ("photos", (640, 480), 200),
         ("photos", (4000, 3000), 10),
     ):

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import typer
+import click
 
 from benchmarks.frame_times import FRAMES, ROUNDS, frame_times
 from benchmarks.processes import cold_starts, large_inputs
@@ -83,6 +83,10 @@ def _input_table(inputs: list[dict[str, Any]]) -> str:
     )
 
 
+@click.command()
+@click.argument("yolo_folder", type=Path)
+@click.argument("datasets", type=Path)
+@click.argument("reports", type=Path)
 def main(yolo_folder: Path, datasets: Path, reports: Path) -> None:
     ultralytics = json.loads((yolo_folder / "version.json").read_text())
     with tempfile.TemporaryDirectory() as scratch:
@@ -110,7 +114,7 @@ def main(yolo_folder: Path, datasets: Path, reports: Path) -> None:
         "`import numpy, cv2, onnxruntime`.",
         _start_table(starts),
         "## Videos and folders",
-        "`ballvision detect --model rescue --json`, start-up included, on rendered scenes "
+        "`ballvision detect --json`, start-up included, on rendered scenes "
         "stored as MPEG-4 and JPEG.",
         _input_table(inputs),
     ]
@@ -124,4 +128,4 @@ def main(yolo_folder: Path, datasets: Path, reports: Path) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    main()

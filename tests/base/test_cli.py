@@ -8,7 +8,7 @@ import sys
 import cv2
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import ballvision
 from ballvision.cli.app import app

@@ -5,108 +5,99 @@ import signal
 import sys
 import warnings
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from ballvision.cli.console import complain
 from ballvision.core.errors import BallvisionError
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_model = click.option(
+    "--model", "-m", default="all", help="rescue, tennis, soccer, all, or an .onnx file."
 )
-
-Model = Annotated[
-    str, typer.Option("--model", "-m", help="rescue, tennis, soccer, all, or an .onnx file.")
-]
-Confidence = Annotated[
-    float | None,
-    typer.Option(help="Least confidence to report, 0 to 1.  [default: the model's own]"),
-]
-Threads = Annotated[int, typer.Option(help="Cores that the net may use for one frame.")]
+_confidence = click.option(
+    "--confidence", type=float, help="Least confidence, 0 to 1.  [default: the model's own]"
+)
+_threads = click.option("--threads", default=1, help="Cores that the net may use for one frame.")
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"ballvision {version('ballvision')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="ballvision")
+def app() -> None:
     """Ball vision for small robots."""
 
 
 @app.command()
+@click.argument("paths", nargs=-1, required=True)
+@_model
+@click.option("--json", is_flag=True, help="Print one JSON line for each photo or frame.")
+@click.option("--save", type=_FOLDER, help="Write annotated copies to this folder.")
+@_confidence
+@_threads
+@click.option("--frames", type=click.IntRange(1), help="Stop each video or camera after so many.")
 def detect(
-    paths: Annotated[
-        list[str], typer.Argument(help="Photos, folders, videos, or a camera's number such as 0.")
-    ],
-    model: Model = "all",
-    json: Annotated[
-        bool, typer.Option("--json", help="Print one JSON line for each photo or frame.")
-    ] = False,
-    save: Annotated[
-        Path | None, typer.Option(help="Write annotated copies to this folder.")
-    ] = None,
-    confidence: Confidence = None,
-    threads: Threads = 1,
-    frames: Annotated[
-        int | None, typer.Option(min=1, help="Stop each video or camera after this many frames.")
-    ] = None,
+    paths: tuple[str, ...],
+    model: str,
+    json: bool,
+    save: Path | None,
+    confidence: float | None,
+    threads: int,
+    frames: int | None,
 ) -> None:
-    """Find the balls in photos, videos or a camera's view."""
+    """Find the balls in photos, videos or a camera's view.
+
+    PATHS are photos, folders, videos, or a camera's number such as 0.
+    """
     from ballvision.cli.detect import DetectRun
     from ballvision.detectors.loading import load
 
     detector = load(model, threads=threads, confidence=confidence)
     if not DetectRun(detector, json, save, frames).over(paths):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 @app.command()
+@click.argument("folder", type=_FOLDER)
+@_model
+@click.option("--split", default="test", help="train, val, test or all.")
+@click.option("--json", is_flag=True, help="Print one JSON line for each set.")
+@click.option("--save", type=_FOLDER, default="mistakes", help="For sheets of the worst mistakes.")
+@click.option(
+    "--rename", multiple=True, metavar="CLASS=LABEL", help="Score a class as a model's label."
+)
+@_confidence
+@_threads
 def evaluate(
-    folder: Annotated[
-        Path, typer.Argument(help="A labelled set, or a folder of sets with a files.tsv each.")
-    ],
-    model: Model = "all",
-    split: Annotated[str, typer.Option(help="train, val, test or all.")] = "test",
-    json: Annotated[bool, typer.Option("--json", help="Print one JSON line for each set.")] = False,
-    save: Annotated[Path, typer.Option(help="The folder for sheets of the worst mistakes.")] = Path(
-        "mistakes"
-    ),
-    rename: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CLASS=LABEL", help="Score a class as one of the model's labels."),
-    ] = None,
-    confidence: Confidence = None,
-    threads: Threads = 1,
+    folder: Path,
+    model: str,
+    split: str,
+    json: bool,
+    save: Path,
+    rename: tuple[str, ...],
+    confidence: float | None,
+    threads: int,
 ) -> None:
-    """Score a model on labelled photos."""
+    """Score a model on labelled photos.
+
+    FOLDER is a labelled set, or holds several that each have a files.tsv.
+    """
     from ballvision.cli.evaluate import EvaluateRun
     from ballvision.detectors.loading import load
 
     detector = load(model, threads=threads, confidence=confidence)
-    if not EvaluateRun(detector, split, rename or [], json, save).over(folder):
-        raise typer.Exit(1)
+    if not EvaluateRun(detector, split, rename, json, save).over(folder):
+        sys.exit(1)
 
 
 @app.command()
-def demo(
-    out: Annotated[Path, typer.Option(help="The picture to write.")] = Path("ballvision-demo.png"),
-    seed: Annotated[int, typer.Option(min=0, help="Another seed gives other scenes.")] = 0,
-) -> None:
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="ballvision-demo.png",
+    help="The picture to write.",
+)
+@click.option("--seed", type=click.IntRange(0), default=0, help="Another gives other scenes.")
+def demo(out: Path, seed: int) -> None:
     """Render some scenes and draw the balls found in them."""
     from ballvision.cli.demo import run_demo
 

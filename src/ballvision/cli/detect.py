@@ -12,8 +12,8 @@ from pathlib import Path
 
 from ballvision.cli.console import complain, counted, progress, say
 from ballvision.core.detections import Detections
-from ballvision.core.errors import BallvisionError, InputError
-from ballvision.core.overlay import draw
+from ballvision.core.errors import BallvisionError
+from ballvision.core.overlay import draw_onto
 from ballvision.data.photos import read_photo, read_reduced, write_photo
 from ballvision.data.sources import CopyNames, Source, sources_in
 from ballvision.data.video import Video, recording
@@ -34,8 +34,6 @@ class DetectRun:
     def over(self, names: Sequence[str]) -> bool:
         """Process everything that can be read. Returns whether that was all of it."""
         if self._save:
-            if self._save.is_file():
-                raise InputError(f"{self._save}: --save expects a folder, but this is a file")
             self._save.mkdir(parents=True, exist_ok=True)
         sources: list[Source] = []
         for name in names:
@@ -82,7 +80,7 @@ class DetectRun:
             scale = [size[0] / image.shape[1], size[1] / len(image)] * 2
             balls = Detections(balls.xyxy * scale, balls.confidence, balls.label)
         if copy:
-            write_photo(copy, draw(read_photo(path) if is_reduced else image, balls))
+            write_photo(copy, draw_onto(read_photo(path) if is_reduced else image, balls))
         return size, balls
 
     def _report_photo(self, path: Path, result: Callable[[], tuple[Size, Detections]]) -> None:
@@ -97,7 +95,7 @@ class DetectRun:
                 balls = self._detector(frame)
                 self._report(video.name, number, (frame.shape[1], len(frame)), balls)
                 if record:
-                    record(draw(frame, balls))
+                    record(draw_onto(frame, balls))
 
     def _report(self, source: str, frame: int | None, size: Size, balls: Detections) -> None:
         self._totals.update({"photo" if frame is None else "frame": 1, "ball": len(balls)})

@@ -34,7 +34,10 @@ def draw_box(canvas: Image, box: Floats, color: Color, caption: str = "") -> Non
 
 def draw(image: Image, balls: Detections) -> Image:
     """A copy of the image with each ball's box, label and confidence."""
-    canvas = as_bgr(image).copy()
+    return draw_onto(as_bgr(image).copy(), balls)
+
+
+def draw_onto(canvas: Image, balls: Detections) -> Image:
     palette = list(_COLORS.values())
     for box, label, confidence in zip(
         balls.xyxy, balls.label.tolist(), balls.confidence, strict=True

@@ -43,7 +43,7 @@ def _has_stated_size(path: Path) -> bool | None:
 
 
 class Video:
-    """A file's or a camera's frames, one at a time."""
+    """A file's or a camera's frames. Each overwrites the last, so copy any that you keep."""
 
     def __init__(self, source: Path | int) -> None:
         self._source = source
@@ -66,10 +66,12 @@ class Video:
     def __iter__(self) -> Iterator[Image]:
         count, reached = 0, 0.0
         try:
-            while (result := self._capture.read())[0]:
+            has_frame, frame = self._capture.read()
+            while has_frame:
                 count += 1
                 reached = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 * self.rate
-                yield result[1]
+                yield frame
+                has_frame, frame = self._capture.read(frame)
         finally:
             self._capture.release()
         if isinstance(self._source, int):

@@ -1,13 +1,12 @@
 """The recipe of the shipped weights. `make weights` runs it, and can be stopped and run again."""
 
 from pathlib import Path
-from typing import Annotated
 
+import click
 import cv2
 import numpy as np
 import safetensors.torch
 import torch
-import typer
 
 from ballvision.core.files import replacing
 from ballvision.detectors.crops import Window, cut_crops
@@ -61,16 +60,15 @@ def export_presets(net: TinyNet, folder: Path, calibration: Calibration | None =
         export(net, folder / f"{name}.onnx", card, families, kinds, calibration)
 
 
-def main(
-    datasets: Annotated[Path, typer.Argument(help="The folder that holds the real photo sets.")],
-    work: Annotated[Path, typer.Option(help="For scenes and checkpoints.")] = Path(
-        "data/processed/weights"
-    ),
-    out: Annotated[Path, typer.Option(help="For the models.")] = WEIGHTS,
-    scenes: int = 100_000,
-    steps: int = 34_000,
-    compile: Annotated[bool, typer.Option(help="Faster, but needs a C++ compiler.")] = True,
-) -> None:
+@click.command(context_settings={"show_default": True})
+@click.argument("datasets", type=Path)
+@click.option("--work", type=Path, default="data/processed/weights", help="Scenes and checkpoint.")
+@click.option("--out", type=Path, default=WEIGHTS, help="The folder for the models.")
+@click.option("--scenes", default=100_000)
+@click.option("--steps", default=34_000)
+@click.option("--compile/--no-compile", default=True, help="Faster, but needs a C++ compiler.")
+def main(datasets: Path, work: Path, out: Path, scenes: int, steps: int, compile: bool) -> None:
+    """Render scenes, train on them and on the sets in DATASETS, and export the presets."""
     cv2.setNumThreads(1)
     accelerator = start_accelerator()
     photos = allowed_photos(datasets)
@@ -96,4 +94,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    main()
