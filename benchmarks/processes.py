@@ -72,3 +72,20 @@ def large_inputs(scratch: Path) -> list[dict[str, Any]]:
             case = {"kind": kind, "size": f"{size[0]}x{size[1]}", "count": length}
             results.append(case | _cost([*DETECT, str(path)]))
     return results
+
+
+def data_info(scratch: Path) -> list[dict[str, Any]]:
+    """`data info` on YOLO folders of 320x240 photos, a fifth of them in val."""
+    frames, results = rendered_frames("rescue", 20), []
+    for count in (2_000, 20_000):
+        for number in range(count):
+            split = scratch / f"labelled-{count}" / ("valid" if number % 5 == 0 else "train")
+            left, top = number // 20 % 40 * 8, number // 800 * 8
+            photo = frames[number // 5 % 20][top : top + 240, left : left + 320]
+            write_photo(split / "images" / f"{number}.jpg", photo)
+            (split / "labels").mkdir(exist_ok=True)
+            (split / "labels" / f"{number}.txt").write_text("0 .5 .5 .1 .1\n1 .2 .7 .1 .1\n")
+        results.append(
+            {"count": count} | _cost(["-m", "ballvision", "data", "info", str(split.parent)])
+        )
+    return results

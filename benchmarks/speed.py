@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from benchmarks.frame_times import FRAMES, ROUNDS, frame_times
-from benchmarks.processes import cold_starts, large_inputs
+from benchmarks.processes import cold_starts, data_info, large_inputs
 from benchmarks.report import table, verdict, write_report
 
 
@@ -83,6 +83,17 @@ def _input_table(inputs: list[dict[str, Any]]) -> str:
     )
 
 
+def _info_table(runs: list[dict[str, Any]]) -> str:
+    rows = []
+    for each in runs:
+        ratio, peak = each["seconds"] / runs[0]["seconds"], each["peak_mb"]
+        cost = [f"{each['seconds']:.2f}", f"{ratio:.1f}x", f"{peak:.0f} MB"]
+        rows.append(
+            [each["count"], *cost, verdict(ratio <= 10 and peak < 300) if ratio > 1 else ""]
+        )
+    return table(["Photos", "Seconds", "Against the first", "Peak memory", "Target"], rows)
+
+
 @click.command()
 @click.argument("yolo_folder", type=Path)
 @click.argument("datasets", type=Path)
@@ -91,6 +102,7 @@ def main(yolo_folder: Path, datasets: Path, reports: Path) -> None:
     ultralytics = json.loads((yolo_folder / "version.json").read_text())
     with tempfile.TemporaryDirectory() as scratch:
         starts, inputs = cold_starts(Path(scratch)), large_inputs(Path(scratch))
+        labelled = data_info(Path(scratch))
     cases = frame_times(yolo_folder, datasets)
     sections = [
         "# Speed",
@@ -117,12 +129,17 @@ def main(yolo_folder: Path, datasets: Path, reports: Path) -> None:
         "`ballvision detect --json`, start-up included, on rendered scenes "
         "stored as MPEG-4 and JPEG.",
         _input_table(inputs),
+        "## Checking a labelled set",
+        "`ballvision data info`, start-up included, on YOLO folders of 320x240 JPEGs. The target "
+        "is at most 10x the time for 10x the photos, in under 300 MB.",
+        _info_table(labelled),
     ]
     figures = {
         "ultralytics": ultralytics,
         "frames": cases,
         "cold_start_s": starts,
         "inputs": inputs,
+        "data_info": labelled,
     }
     write_report(reports / "speed", sections, figures)
 

@@ -1,4 +1,6 @@
+import base64
 import json
+import shutil
 
 import cv2
 import numpy as np
@@ -9,10 +11,11 @@ from hypothesis import strategies as st
 from ballvision import BallvisionError
 from ballvision.core.dataset import ANY_BALL
 from ballvision.data.classes import match_classes
-from ballvision.data.folders import open_dataset
+from ballvision.data.folders import open_dataset, read_collection
 
 BOX = [10, 20, 30, 40]
 HEADER = "filename,width,height,class,bbox_count,xmin0,xmax0,ymin0,ymax0"
+MAKE_SENSE = "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name,image_width,image_height"
 ROW = "a.png,100,50,ball,1,10,30,20,40"
 
 
@@ -24,6 +27,35 @@ def coco(file_name="a.png", bbox=(10, 20, 20, 20), width=100):
             "annotations": [{"image_id": 7, "category_id": 3, "bbox": bbox}],
         }
     )
+
+
+def labelme(kind="rectangle", points=((30, 40), (10, 20)), **more):
+    shape = {"label": "ball", "shape_type": kind, "points": points} | more
+    return json.dumps(
+        {"shapes": [shape], "imagePath": "..\\images\\a.png", "imageWidth": 100, "imageHeight": 50}
+    )
+
+
+def vgg(**shape):
+    region = {"shape_attributes": shape, "region_attributes": {"label": "ball"}}
+    opened = {"not-labelled-yet.png": {"regions": []}}
+    return json.dumps({"a.png123": {"filename": "a.png", "regions": {"0": region}}} | opened)
+
+
+def mask(
+    value=255,
+    suffix=".png",
+):
+    pixels = np.zeros((50, 100, 3), np.uint8)
+    pixels[20:40, 10:30] = value
+    return cv2.imencode(suffix, pixels)[1].tobytes()
+
+
+VOC = """<annotation><filename>renamed.jpg</filename><size><width>0</width><height>0</height></size>
+<object><name> ball </name><bndbox><xmin>10</xmin><ymin>20</ymin><xmax>30</xmax><ymax>40</ymax>
+</bndbox></object></annotation>"""
+EDGE_BOX = {"label": "ball", "x": 10, "y": 20, "width": 20, "height": 20}
+WHITE = base64.b64encode(cv2.imencode(".png", np.full((20, 20), 255, np.uint8))[1]).decode()
 
 
 def make(root, files, photos=("images/a.png",)):
@@ -47,6 +79,22 @@ def make(root, files, photos=("images/a.png",)):
         },
         {"labels/a.txt": "0 0.2 0.6 0.2 0.4\n", "classes.txt": "ball\n"},
         {"labels/a.txt": "0 0.2 0.6 0.2 0.4\n", "_darknet.labels": "ball", "a.json": coco()},
+        {"Annotations/a.xml": VOC, "project.xml": "<unclosed", "log.json": "{}\n{}"},
+        {"elsewhere/old.json": labelme()},
+        {"images/a.json": labelme("circle", [(20, 30), (26, 38)])},
+        {"images/a.json": labelme(None, [(10, 20), (30, 25), (20, 40)])},
+        {"images/a.json": labelme("mask", [(10, 20), (29, 39)], mask=WHITE)},
+        {"vgg.json": vgg(all_points_x=[10, 30, 20, 10], all_points_y=[20, 25, 40, 20])},
+        {"vgg.json": vgg(name="circle", cx=20, cy=30, r=10)},
+        {"vgg.json": vgg(name="rect", x=10, y=20, width=20, height=20)},
+        {"images/bounding_boxes.labels": json.dumps({"boundingBoxes": {"a.png": [EDGE_BOX]}})},
+        {"info.labels": json.dumps({"files": [{"path": "a.png", "boundingBoxes": [EDGE_BOX]}]})},
+        {"b.csv": f"{MAKE_SENSE}\nball,10,20,20,20,a.png,100,50"},
+        {"b.csv": "filename,width,height,class,xmin,ymin,xmax,ymax\na.png,100,50,ball,10,20,30,40"},
+        {"masks/a.png": mask()},
+        {"masks/a.jpg": mask(suffix=".jpg")},
+        {"images/a_mask.png": mask(1), "images/_classes.csv": "Pixel Value, Class\n1, ball"},
+        {"yolo/a.txt": "0 0.2 0.6 0.2 0.4", "yolo/labels.txt": "ball"},
         {"images/a.txt": "\n1\t0.1 0.4 0.3 0.4 0.2 0.8", "obj.names": "robot\r\nball\r\n"},
     ],
 )
@@ -55,6 +103,33 @@ def test_each_format_gives_the_same_ball(tmp_path, files):
     assert sample.truth.xyxy[0] == pytest.approx(BOX)
     assert sample.truth.label.tolist() == ["ball"]
     assert sample.image().shape == (50, 100, 3)
+
+
+def test_a_table_typed_in_words_and_mixed_case(tmp_path):
+    rows = [f"{name},10,20,20,20,a.png,100,50" for name in ("Ball", "ball", "ball")]
+    text = "\n".join([MAKE_SENSE.replace("_", " ").title(), *rows])
+    assert open_dataset(make(tmp_path, {"b.csv": text}))[0].truth.label.tolist() == ["ball"] * 3
+
+
+def test_a_box_a_hair_over_the_edge_is_clipped(tmp_path):
+    (sample,) = open_dataset(make(tmp_path, {"a.json": coco(bbox=(81, -1, 20, 20))}))
+    assert sample.truth.xyxy.tolist() == [[81, 0, 100, 19]]
+
+
+def test_labels_of_a_missing_train_photo_do_not_land_in_test(tmp_path):
+    files = {"train/labels/a.txt": "0 .5 .5 .1 .1", "test/labels/a.txt": ""}
+    collection = read_collection(make(tmp_path, files, ["test/images/a.png"])).checked()
+    assert (collection.photos[0].shapes, collection.absent) == ([], ["a"])
+
+
+def test_a_zip_file_is_read_like_its_folder(tmp_path):
+    make(tmp_path / "set", {"test/labels/a.txt": "0 0.2 0.6 0.2 0.4"}, ["test/images/a.png"])
+    archive = shutil.make_archive(tmp_path / "export", "zip", tmp_path, "set")
+    (sample,) = open_dataset(archive, "test")
+    assert (sample.truth.xyxy.tolist(), sample.image().shape) == ([BOX], (50, 100, 3))
+    make(tmp_path / "set", {"test/labels/a.txt": "0 x"}, [])
+    with pytest.raises(BallvisionError, match=r"export\.zip/test/labels/a\.txt, line 1"):
+        open_dataset(shutil.make_archive(tmp_path / "export", "zip", tmp_path, "set"))
 
 
 def test_points_are_boxes_of_no_size(tmp_path):
@@ -68,7 +143,7 @@ def test_the_manifest_wins_over_folder_names(tmp_path):
     assert [sample.name for sample in open_dataset(tmp_path, "val")] == ["valid/b.png"]
     make(tmp_path, {"files.tsv": "file\tsplit\ntrain/a.png\tTest\nvalid/b.png\ttrain\n"}, [])
     assert [sample.name for sample in open_dataset(tmp_path, "test")] == ["train/a.png"]
-    with pytest.raises(BallvisionError, match="It has: test, train, all"):
+    with pytest.raises(BallvisionError, match="It has: train, test, all"):
         open_dataset(tmp_path, "val")
 
 
@@ -95,6 +170,19 @@ def test_a_manifest_alone_is_a_set_without_balls(tmp_path):
         ({"b.csv": f"{HEADER}\n{ROW.replace('30', 'x')}"}, r"b\.csv, line 2: expected a number"),
         ({"b.csv": f"{HEADER}\n{ROW.replace('ball', '')}"}, "line 2: a class has no name"),
         ({"labels/a.txt": "0 0.5 0.5 1,010 2"}, "could mark thousands or decimals"),
+        ({"a.json": coco(bbox=(90, 20, 30, 20))}, r"a\.json.*outside"),
+        ({"a.xml": VOC[:-20]}, r"a\.xml: not valid XML"),
+        ({"a.xml": VOC.replace("xmax", "x2")}, r"a\.xml, object 1: 'xmax' is missing"),
+        ({"a.json": labelme("line")}, r"a\.json, shape 1: a line outlines no ball"),
+        ({"a.json": labelme(), "a.xml": VOC.replace("30", "35")}, "disagree"),
+        (
+            {"a.txt": "", "classes.txt": "ball", "obj.names": "robot"},
+            "names the classes differently",
+        ),
+        (
+            {"masks/a.png": cv2.imencode(".png", np.full((50, 100), 255, np.uint8))[1].tobytes()},
+            "black background",
+        ),
         ({"labels/a.txt": "0 0.5 0.5"}, r"a\.txt, line 1: expected a class and four"),
         ({"labels/a.txt": "0 20 30 20 20"}, r"a\.txt.*outside"),
         ({"labels/a.txt": "4 .2 .6 .2 .4", "classes.txt": "ball"}, "class 4 is not among"),
@@ -107,7 +195,14 @@ def test_broken_labels_are_named(tmp_path, files, message):
 
 @given(
     st.sampled_from(
-        [("a.json", coco()), ("b.csv", f"{HEADER}\n{ROW}"), ("labels/a.txt", "0 .2 .6 .2 .4")]
+        [
+            ("a.json", labelme()),
+            ("a.xml", VOC),
+            ("v.json", vgg(name="circle", cx=20, cy=30, r=10)),
+            ("a.json", coco()),
+            ("b.csv", f"{HEADER}\n{ROW}"),
+            ("labels/a.txt", "0 .2 .6 .2 .4"),
+        ]
     ),
     st.floats(0, 1),
     st.integers(0, 4),

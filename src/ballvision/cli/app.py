@@ -21,6 +21,10 @@ _confidence = click.option(
 _threads = click.option("--threads", default=1, help="Cores that the net may use for one frame.")
 
 
+_pick = click.option("--pick", multiple=True, metavar="CLASS", help="Keep only these classes.")
+_rename = click.option("--rename", multiple=True, metavar="OLD=NEW", help="Rename a class.")
+
+
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="ballvision")
 def app() -> None:
@@ -57,7 +61,7 @@ def detect(
 
 
 @app.command()
-@click.argument("folder", type=_FOLDER)
+@click.argument("folder", type=Path)
 @_model
 @click.option("--split", default="test", help="train, val, test or all.")
 @click.option("--json", is_flag=True, help="Print one JSON line for each set.")
@@ -102,6 +106,62 @@ def demo(out: Path, seed: int) -> None:
     from ballvision.cli.demo import run_demo
 
     run_demo(out, seed)
+
+
+@app.group()
+def data() -> None:
+    """Check, convert, download and collect photos."""
+
+
+@data.command()
+@click.argument("folder", type=Path)
+@click.option("--json", is_flag=True, help="Print one JSON object.")
+@_pick
+@_rename
+def info(folder: Path, json: bool, pick: tuple[str, ...], rename: tuple[str, ...]) -> None:
+    """Describe a labelled folder or zip file, and list its problems."""
+    from ballvision.cli.data import run_info
+
+    if not run_info(folder, pick, rename, json):
+        sys.exit(1)
+
+
+@data.command()
+@click.argument("folder", type=Path)
+@click.argument("out", type=Path)
+@click.option("--to", type=click.Choice(["labelme", "coco", "yolo"], False), default="labelme")
+@_pick
+@_rename
+def convert(
+    folder: Path, out: Path, to: str, pick: tuple[str, ...], rename: tuple[str, ...]
+) -> None:
+    """Copy a labelled set to the new folder OUT, in another format."""
+    from ballvision.cli.data import run_convert
+
+    run_convert(folder, out, to, pick, rename)
+
+
+@data.command()
+@click.argument("sets", nargs=-1)
+@click.option("--out", type=_FOLDER, default="data/raw", help="Each set gets a folder in this one.")
+@click.option("--mirror", help="A folder or address to take the files from.")
+def fetch(sets: tuple[str, ...], out: Path, mirror: str | None) -> None:
+    """Download the public photo sets, or only the named SETS."""
+    from ballvision.cli.data import run_fetch
+
+    run_fetch(sets, out, mirror)
+
+
+@data.command()
+@click.argument("out", type=_FOLDER)
+@click.option("--camera", default="0", help="A camera's number, or a video file.")
+@click.option("--count", type=click.IntRange(1), help="Stop after so many photos.")
+@click.option("--every", type=click.FloatRange(0), default=0.5, help="Seconds between photos.")
+def capture(out: Path, camera: str, count: int | None, every: float) -> None:
+    """Save a camera's frames under OUT, without near-duplicates."""
+    from ballvision.cli.data import run_capture
+
+    run_capture(out, camera, count, every)
 
 
 def main() -> None:

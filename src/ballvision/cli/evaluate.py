@@ -8,9 +8,16 @@ from pathlib import Path
 from ballvision.cli.console import complain, counted, progress, say
 from ballvision.core.dataset import ANY_BALL
 from ballvision.core.errors import BallvisionError, InputError
-from ballvision.data.classes import class_names, match_classes, relabel
-from ballvision.data.folders import MANIFEST, NoSuchSplitError, open_dataset
+from ballvision.data.classes import (
+    class_names,
+    match_classes,
+    parse_renames,
+    relabel,
+    require_classes,
+)
+from ballvision.data.folders import NoSuchSplitError, open_dataset
 from ballvision.data.photos import write_photo
+from ballvision.data.splits import MANIFEST
 from ballvision.detectors.onnx import OnnxDetector
 from ballvision.evaluation.mistakes import mistake_sheet
 from ballvision.evaluation.scores import Scores, run, score
@@ -46,15 +53,10 @@ class EvaluateRun:
     ) -> None:
         self._detector, self._split = detector, split.lower()
         self._as_json, self._save = as_json, save
-        self._renames = {}
-        for rename in renames:
-            name, _, label = rename.rpartition("=")
-            if not name or label not in detector.labels:
-                labels = ", ".join(detector.labels)
-                raise InputError(
-                    f"--rename {rename}: expected CLASS=LABEL, with a label among {labels}"
-                )
-            self._renames[name.lower()] = label
+        self._renames = parse_renames(renames)
+        for label in self._renames.values():
+            if label not in detector.labels:
+                raise InputError(f"--rename: expected {', '.join(detector.labels)}, got {label}")
 
     def over(self, folder: Path) -> bool:
         """Score one set, or each set in a folder of them. Returns whether all could be read."""
@@ -84,10 +86,8 @@ class EvaluateRun:
         mapping |= {
             name: self._renames[name.lower()] for name in names if name.lower() in self._renames
         }
-        if alone and (unknown := set(self._renames) - {name.lower() for name in names}):
-            raise InputError(
-                f"--rename: {folder} has no class {min(unknown)}. It labels {', '.join(names)}"
-            )
+        if alone:
+            require_classes(self._renames, names)
         if names and not mapping:
             raise _OtherBallsError(
                 f"{folder}: it labels {', '.join(names)}, but the model finds {', '.join(labels)}. "

@@ -1,11 +1,13 @@
-"""Matching the class names in people's labels to the labels that a model gives."""
+"""Picking and renaming the classes in people's labels, and matching them to a model's."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ballvision.core.dataset import ANY_BALL, Dataset, Sample
 from ballvision.core.detections import Detections
+from ballvision.core.errors import InputError
+from ballvision.data.labels import LabelledPhoto
 
 _PLAIN_BALL = ("", "bola", "sports")  # "ball", the same in Indonesian, and COCO's "sports ball"
 
@@ -24,9 +26,43 @@ def match_classes(names: Sequence[str], labels: Sequence[str]) -> dict[str, str]
     Case, punctuation and a final "ball" do not count. A plain "ball" is any of them, and so is a
     set's only class if it has no name.
     """
-    plain = ["0"] if list(names) == ["0"] else _PLAIN_BALL
+    plain = list(names) if len(names) == 1 and names[0].isdigit() else _PLAIN_BALL
     by_key = dict.fromkeys(plain, ANY_BALL) | {_key(label): label for label in labels}
     return {name: by_key[_key(name)] for name in names if _key(name) in by_key}
+
+
+def parse_renames(renames: Sequence[str]) -> dict[str, str]:
+    """From OLD=NEW, with OLD in lower case."""
+    pairs = [[part.strip() for part in rename.rpartition("=")[::2]] for rename in renames]
+    for rename, pair in zip(renames, pairs, strict=True):
+        if not all(pair):
+            raise InputError(f"--rename {rename}: expected OLD=NEW")
+    return {old.lower(): new for old, new in pairs}
+
+
+def require_classes(wanted: Iterable[str], names: Sequence[str]) -> None:
+    if unknown := {name.lower() for name in wanted} - {name.lower() for name in names}:
+        raise InputError(f"there is no class {min(unknown)}: the labels are {', '.join(names)}")
+
+
+def choose_classes(
+    photos: Sequence[LabelledPhoto], picks: Sequence[str], renames: Sequence[str]
+) -> list[LabelledPhoto]:
+    """Keep the picked classes, by their old or new names, or all if none is picked."""
+    names = sorted({shape.name for photo in photos for shape in photo.shapes})
+    new_names, picked = parse_renames(renames), {pick.lower() for pick in picks}
+    require_classes(new_names, names)
+    require_classes(picked, [*names, *new_names.values()])
+    mapping = {name: new_names.get(name.lower(), name) for name in names}
+    if picked:
+        mapping = {old: new for old, new in mapping.items() if {old.lower(), new.lower()} & picked}
+    return [
+        replace(
+            photo,
+            shapes=[replace(s, name=mapping[s.name]) for s in photo.shapes if s.name in mapping],
+        )
+        for photo in photos
+    ]
 
 
 def relabel(dataset: Dataset, mapping: Mapping[str, str]) -> list[Sample]:

@@ -116,6 +116,15 @@ def read_photo(path: str | os.PathLike[str]) -> Image:
     return read_reduced(Path(path), MAX_SIDE)[0]
 
 
+def read_raw(path: Path) -> tuple[Image, bool]:
+    """A mask's stored values, in one channel or in RGB, and whether they index a palette."""
+    with _opened(path) as mask:
+        if mask.mode in ("L", "P") or mask.mode.startswith("I"):
+            return np.asarray(mask), mask.mode == "P"
+        pixels = np.asarray(mask.convert("RGBA"))
+        return pixels[..., :3] * (pixels[..., 3:] > 127), False
+
+
 def write_photo(path: Path, image: Image) -> None:
     _, encoded = cv2.imencode(path.suffix, image)
     with replacing(path) as scratch:

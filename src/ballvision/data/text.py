@@ -1,18 +1,16 @@
-"""Text, tables and JSON as people save them."""
+"""Text, tables and numbers as people save them."""
 
 import csv
 import io
-import json
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ballvision.core.errors import InputError
 
 MAX_BYTES = 500_000_000
+NOTES = re.compile("readme|licen[cs]e|credits|notes", re.IGNORECASE)  # files that hold no labels
 Row = dict[str, str]
 
 
@@ -25,12 +23,8 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8") from None
 
 
-def read_json(path: Path) -> Any:
-    text = read_text(path)
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
+def _column(heading: str) -> str:
+    return "_".join(heading.lower().split())
 
 
 def read_table(path: Path, *required: str) -> list[tuple[int, Row]] | None:
@@ -40,13 +34,13 @@ def read_table(path: Path, *required: str) -> list[tuple[int, Row]] | None:
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:
             for cells in reader:
-                header = [cell.strip().lower() for cell in cells]
+                header = list(map(_column, cells))
                 if set(required) <= set(header):
                     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
                     return [
                         (line, dict(zip(header, row + [""] * len(header), strict=False)))
                         for line, row in rows
-                        if any(row) and [cell.lower() for cell in row] != header
+                        if any(row) and list(map(_column, row)) != header
                     ]
                 if reader.line_num > 20:  # no title is that long
                     break
@@ -74,14 +68,7 @@ def class_name(value: Any) -> str:
     return " ".join(str(value).split())
 
 
-@contextmanager
-def parsing(where: object) -> Iterator[None]:
-    """Turn a missing field or a wrong value into an error that names the place."""
-    try:
-        yield
-    except InputError:
-        raise
-    except KeyError as error:
-        raise InputError(f"{where}: {error} is missing") from None
-    except (ValueError, TypeError, IndexError, AttributeError) as error:
-        raise InputError(f"{where}: {error}") from None
+def stated_size(width: Any, height: Any) -> tuple[float, float] | None:
+    """Some tools write 0, or nothing, for a size that they do not know."""
+    size = number(width or 0), number(height or 0)
+    return size if all(size) else None

@@ -1,6 +1,7 @@
 """Frames from video files and cameras, and frames into video files."""
 
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -62,12 +63,15 @@ class Video:
         rate = self._capture.get(cv2.CAP_PROP_FPS)
         self.rate = rate if 0 < rate < 1000 else _USUAL_RATE
         self.length = max(0, int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)))  # 0 if unknown
+        self.seconds = 0.0  # from the start to the latest frame
 
     def __iter__(self) -> Iterator[Image]:
-        count, reached = 0, 0.0
+        count, reached, started = 0, 0.0, time.monotonic()
         try:
             has_frame, frame = self._capture.read()
             while has_frame:
+                is_live = isinstance(self._source, int)
+                self.seconds = time.monotonic() - started if is_live else count / self.rate
                 count += 1
                 reached = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 * self.rate
                 yield frame

@@ -1,0 +1,33 @@
+"""Zip files as folders."""
+
+import atexit
+import shutil
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+
+from ballvision.core.errors import InputError
+
+MAX_BYTES, MAX_FILES, MAX_RATIO = 50 * 10**9, 1_000_000, 200
+
+
+def unpacked(path: Path) -> Path:
+    """A temporary copy of the contents, which lasts until the program ends."""
+    scratch = tempfile.mkdtemp(prefix="ballvision-")
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    folder = Path(scratch)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            most = min(MAX_BYTES, max(10**8, MAX_RATIO * path.stat().st_size))
+            if len(members) > MAX_FILES or sum(each.file_size for each in members) > most:
+                raise InputError(
+                    f"{path}: unpacks to over {MAX_FILES:,} files, {MAX_BYTES // 10**9} GB "
+                    f"or {MAX_RATIO} times its size"
+                )
+            archive.extractall(folder)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{path}: expected a folder or a sound zip file: {error}") from None
+    inside = [each for each in folder.iterdir() if each.name != "__MACOSX"]
+    return inside[0] if len(inside) == 1 and inside[0].is_dir() else folder

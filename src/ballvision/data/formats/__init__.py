@@ -1,0 +1,1 @@
+"""One file for each label format. Readers add to a survey what its files say."""

@@ -1,0 +1,78 @@
+"""labelme: a JSON file for each photo."""
+
+import base64
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ballvision.data.formats.masks import shape_of_mask
+from ballvision.data.labels import Claim, LabelledPhoto, Shape
+from ballvision.data.survey import Survey
+from ballvision.data.text import class_name, number, stated_size
+
+
+def recognizes(content: Any) -> bool:
+    return isinstance(content, dict) and "shapes" in content
+
+
+def _shape(drawn: dict[str, Any]) -> Shape:
+    name, kind = class_name(drawn["label"]), (drawn.get("shape_type") or "polygon").lower()
+    points = [(number(x), number(y)) for x, y in drawn["points"]]
+    if kind in ("polygon", "oriented_rectangle"):
+        return Shape.polygon(name, points)
+    if kind not in ("circle", "rectangle", "point", "mask"):
+        raise ValueError(f"a {kind} outlines no ball: expected a circle, rectangle or polygon")
+    if len(points) < (1 if kind == "point" else 2):
+        raise ValueError(f"a {kind} has too few points")
+    if kind == "circle":
+        return Shape.ellipse(name, points[0], [math.dist(points[0], points[1])] * 2)
+    xs, ys = zip(*points, strict=True)
+    if kind == "mask" and (encoded := base64.b64decode(drawn["mask"])):
+        pixels = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_GRAYSCALE)
+        if pixels is not None and (shape := shape_of_mask(name, pixels, (min(xs), min(ys)))):
+            return shape
+    return Shape(name, (min(xs), min(ys), max(xs), max(ys)))
+
+
+def read(survey: Survey, path: Path, content: dict[str, Any]) -> None:
+    """Photos get renamed along with their label files, so the name inside is the second choice."""
+    if photo := survey.photo_beside(path) or survey.photo_named(content["imagePath"], path):
+        size = stated_size(content.get("imageWidth"), content.get("imageHeight"))
+        survey.claims.append(claim := Claim(photo, path, "labelme", size=size))
+        for position, drawn in enumerate(content["shapes"], 1):
+            with survey.reading(path, f"shape {position}"):
+                claim.shapes.append(_shape(drawn))
+
+
+def _drawn(shape: Shape, size: tuple[int, int]) -> dict[str, Any]:
+    kind, points = "rectangle", np.reshape(shape.box, (2, 2))
+    if shape.is_point:
+        kind, points = "point", points[:1]
+    elif shape.outline is not None:
+        kind, points = "polygon", shape.outline
+        center = points.mean(axis=0)
+        if shape.is_round and np.ptp(np.linalg.norm(points - center, axis=1)) < 0.01:
+            kind, points = "circle", np.array([center, points[0]])
+        else:
+            points = points.clip(0, size)
+    drawn = {"label": shape.name, "points": points.round(2).tolist(), "shape_type": kind}
+    return drawn | {"group_id": None, "flags": {}}
+
+
+def write(folder: Path, photos: Sequence[LabelledPhoto], names: Sequence[str]) -> None:
+    for photo in photos:
+        content: dict[str, Any] = {
+            "version": "5.0.0",
+            "flags": {},
+            "shapes": [_drawn(shape, photo.size) for shape in photo.shapes],
+            "imagePath": Path(photo.name).name,
+            "imageData": None,
+            "imageWidth": photo.size[0],
+            "imageHeight": photo.size[1],
+        }
+        (folder / photo.name).with_suffix(".json").write_text(json.dumps(content), encoding="utf-8")

@@ -1,0 +1,123 @@
+"""YOLO and Darknet: a text file for each photo, and the classes' names in another."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ballvision.core.errors import require_extra
+from ballvision.data.labels import Claim, LabelledPhoto, Shape
+from ballvision.data.lookup import split_named
+from ballvision.data.survey import Survey
+from ballvision.data.text import NOTES, class_name, number, read_text
+
+Names = dict[int, str]
+_YAML = (".yaml", ".yml")
+_NAME_LISTS = ("classes.txt", "labels.txt", "_darknet.labels")
+
+
+def _is_main(path: Path) -> bool:
+    return path.stem.lower() == "data" and path.suffix.lower() in _YAML
+
+
+def _names_in(path: Path) -> Names:
+    if path.suffix.lower() not in _YAML:
+        return dict(
+            enumerate(class_name(line) for line in read_text(path).splitlines() if line.strip())
+        )
+    require_extra("data", f"{path}: reading YAML", "yaml")
+    import yaml
+
+    text = read_text(path)
+    if "names" not in text and not _is_main(path):
+        return {}
+    try:
+        content = yaml.load(text, yaml.BaseLoader)  # all text, so a class "no" is not False
+    except yaml.YAMLError as error:
+        raise ValueError(f"not valid YAML: {error}") from None
+    names = content.get("names") if isinstance(content, dict) else None
+    if not isinstance(names, list | dict):
+        if _is_main(path):
+            raise ValueError("expected 'names' with a list of the classes")
+        return {}
+    pairs = enumerate(names) if isinstance(names, list) else names.items()
+    return {int(number(index)): class_name(name) for index, name in pairs}
+
+
+def _names_by_folder(survey: Survey) -> dict[Path, Names]:
+    """`data.yaml` wins. Without one, the files of one folder must agree."""
+    lists = survey.with_suffix(".txt", ".labels")
+    files = survey.with_suffix(*_YAML, ".names")
+    files += [path for path in lists if path.name.lower() in _NAME_LISTS]
+    sources: dict[Path, list[tuple[Path, Names]]] = defaultdict(list)
+    for path in list(filter(_is_main, files)) or files:
+        with survey.reading(path):
+            if names := _names_in(path):
+                for other, others in sources[path.parent]:
+                    if any(others.get(index, name) != name for index, name in names.items()):
+                        raise ValueError(f"it names the classes differently from {other}")
+                sources[path.parent].append((path, names))
+    by_folder = {
+        folder: {index: name for _, names in found for index, name in names.items()}
+        for folder, found in sources.items()
+    }
+    return {survey.root: next(iter(by_folder.values()), {})} | by_folder
+
+
+def _shape(text: str, names: Names) -> Shape:
+    index, *values = map(number, text.split())
+    if index < 0 or not index.is_integer():
+        raise ValueError(f"expected a whole number for the class, got {index:g}")
+    if names and index not in names:
+        raise ValueError(f"class {index:g} is not among the {len(names)} named ones")
+    name = names.get(int(index), str(int(index)))
+    if len(values) == 4:
+        x, y, width, height = values
+        return Shape(name, (x - width / 2, y - height / 2, x + width / 2, y + height / 2))
+    if len(values) < 6 or len(values) % 2:
+        raise ValueError("expected a class and four numbers, or a class and a polygon")
+    return Shape.polygon(name, values)
+
+
+def read(survey: Survey) -> None:
+    claims = []
+    for path in survey.with_suffix(".txt"):
+        with survey.reading(path):
+            if photo := survey.photo_beside(path):
+                claims.append(Claim(photo, path, "yolo", relative=True))
+            elif not (
+                path.name.lower() in _NAME_LISTS or NOTES.match(path.name) or split_named(path.stem)
+            ):
+                survey.absent.add(path.stem)
+    by_folder = _names_by_folder(survey) if claims else {}
+    for claim in claims:
+        names = next(by_folder[up] for up in claim.file.parents if up in by_folder)
+        with survey.reading(claim.file):
+            for line, text in enumerate(read_text(claim.file).splitlines(), 1):
+                if text.strip():
+                    with survey.reading(claim.file, f"line {line}"):
+                        claim.shapes.append(_shape(text, names))
+    survey.claims += claims
+
+
+def write(folder: Path, photos: Sequence[LabelledPhoto], names: Sequence[str]) -> None:
+    """Polygons if every shape has an outline, as YOLO takes no mixture; otherwise boxes."""
+    outlined = all(shape.outline is not None for photo in photos for shape in photo.shapes)
+    ids = {name: index for index, name in enumerate(names)}
+    for photo in photos:
+        lines = []
+        for shape in photo.shapes:
+            corners = np.reshape(shape.box, (2, 2))
+            points = np.array([corners.mean(axis=0), corners[1] - corners[0]])
+            if outlined and shape.outline is not None:
+                points = shape.outline.clip(0, photo.size)
+            values = " ".join(f"{value:.6f}" for value in (points / photo.size).flat)
+            lines.append(f"{ids[shape.name]} {values}\n")
+        path = (folder / "labels" / Path(photo.name).relative_to("images")).with_suffix(".txt")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(lines), encoding="utf-8")
+    splits = "".join(f"{split}: images/{split}\n" for split in sorted({p.split for p in photos}))
+    listed = json.dumps(list(names), ensure_ascii=False)  # a JSON list is YAML too
+    (folder / "data.yaml").write_text(f"{splits}names: {listed}\n", encoding="utf-8")

@@ -1,0 +1,85 @@
+"""A folder while its label files are read: its files, what they claim, and what is wrong."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ballvision.core.errors import InputError
+from ballvision.data.labels import Claim
+from ballvision.data.lookup import PhotoIndex
+from ballvision.data.photos import PHOTO_SUFFIXES
+
+_MASK_FOLDERS = frozenset(
+    "mask masks label labels annotations segmentationclass segmentationobject".split()
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    file: Path
+    message: str  # names the file too
+
+
+def _is_mask(relative: Path) -> bool:
+    in_mask_folder = any(part.lower() in _MASK_FOLDERS for part in relative.parts[:-1])
+    return in_mask_folder or relative.stem.lower().endswith("_mask")
+
+
+class Survey:
+    def __init__(self, root: Path, files: Sequence[Path]) -> None:
+        self.root = root
+        self.claims: list[Claim] = []
+        self.problems: list[Problem] = []
+        self.absent: set[str] = set()  # photos that have labels, but are not here
+        self._by_suffix = defaultdict(list)
+        for file in files:
+            self._by_suffix[
+                "photo" if file.suffix.lower() in PHOTO_SUFFIXES else file.suffix.lower()
+            ].append(file)
+
+        pictures = self.with_suffix("photo")
+        suspects = [picture for picture in pictures if _is_mask(picture.relative_to(root))]
+        self.masks: dict[Path, Path] = {}  # each with its photo
+        self._index(pictures, set(suspects))
+        for mask in suspects:
+            with self.reading(mask):
+                stem = str(mask.relative_to(root).with_suffix("")).lower().removesuffix("_mask")
+                if photo := self.by_stem.find(stem, mask):
+                    self.masks[mask] = photo
+        if len(self.masks) < len(suspects):  # with no photo to belong to, a picture is one itself
+            self._index(pictures, set(self.masks))
+
+    def _index(self, pictures: list[Path], masks: set[Path]) -> None:
+        self.photos = [picture for picture in pictures if picture not in masks]
+        self.by_name = PhotoIndex(self.root, self.photos)
+        self.by_stem = PhotoIndex(self.root, self.photos, by_stem=True)
+
+    def with_suffix(self, *suffixes: str) -> list[Path]:
+        return [file for suffix in suffixes for file in self._by_suffix[suffix]]
+
+    def photo_named(self, written: str, label_file: Path) -> Path | None:
+        photo = self.by_name.find(written, label_file)
+        if photo is None:
+            self.absent.add(str(written))
+        return photo
+
+    def photo_beside(self, label_file: Path) -> Path | None:
+        """The photo that has the label file's own name."""
+        return self.by_stem.find(label_file.relative_to(self.root).with_suffix(""), label_file)
+
+    @contextmanager
+    def reading(self, file: Path, place: str = "") -> Iterator[None]:
+        """Note a missing field or a wrong value in the block as a problem, and go on."""
+        where = f"{file}, {place}" if place else str(file)
+        try:
+            yield
+        except InputError as error:
+            self.problems.append(Problem(file, str(error)))
+        except KeyError as error:
+            self.problems.append(Problem(file, f"{where}: {error} is missing"))
+        except OSError as error:
+            self.problems.append(Problem(file, f"{where}: {error.strerror}"))
+        except (ValueError, TypeError, IndexError, AttributeError, RecursionError) as error:
+            self.problems.append(Problem(file, f"{where}: {' '.join(str(error).split())}"))
