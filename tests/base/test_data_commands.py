@@ -10,6 +10,7 @@ import pytest
 
 from ballvision import BallvisionError
 from ballvision.data import download
+from ballvision.data.duplicates import alike, thumbnail
 from ballvision.data.video import recording
 
 
@@ -58,6 +59,15 @@ def test_capture_skips_frames_in_which_nothing_moved(cli, tmp_path, shoot):
     assert sorted(len(list(run.iterdir())) for run in (tmp_path / "new").iterdir()) == [2, 3]
 
 
+def test_a_ball_as_bright_as_its_field_makes_a_new_picture():
+    field = np.full((480, 640, 3), (40, 200, 60), np.uint8)
+    ball = cv2.circle(field.copy(), (99, 99), 25, (0, 115, 240), -1)
+    assert alike(thumbnail(field), np.array([thumbnail(ball), thumbnail(field + 6)])).tolist() == [
+        False,
+        True,
+    ]
+
+
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     """A set of three files, on loopback."""
@@ -95,7 +105,8 @@ def test_fetch_checks_resumes_and_loses_nothing(tmp_path, server, source):
     assert not any(download.fetch("toy", out, mirror))
 
 
-def test_fetch_shows_the_licence_and_names_what_the_mirror_lacks(cli):
+def test_fetch_shows_the_licence_and_names_what_the_mirror_lacks(cli, tmp_path):
+    (tmp_path / "empty").mkdir()
     result = cli("data", "fetch", "soccer-omni", "--mirror", "empty")
     assert "licence: CC BY 4.0" in result.stdout
     assert (result.returncode, "empty/soccer-omni/" in result.stderr) == (1, True)

@@ -122,13 +122,27 @@ def test_labels_of_a_missing_train_photo_do_not_land_in_test(tmp_path):
     assert (collection.photos[0].shapes, collection.absent) == ([], ["a"])
 
 
+def test_labels_of_a_deleted_photo_do_not_land_on_a_namesake(tmp_path):
+    files = {"day1/labels/a.txt": "", "day1/labels/b.txt": ""}
+    collection = read_collection(make(tmp_path, files, ["day1/images/b.png", "day2/images/a.png"]))
+    assert [photo.name for photo in collection.photos] == ["day1/images/b.png"]
+
+
+def test_soft_edges_are_no_classes_but_solid_values_are(tmp_path):
+    disc = cv2.circle(np.zeros((100, 200), np.uint8), (60, 50), 21, 255, -1)
+    two = np.kron([[0] * 5, [0, 1, 0, 200, 0], [0] * 5], np.ones((20, 20)))[:50].astype(np.uint8)
+    for pixels, names in ((cv2.resize(disc, (100, 50)), ["ball"]), (two, ["1", "200"])):
+        make(tmp_path, {"masks/a.png": cv2.imencode(".png", pixels)[1].tobytes()})
+        assert open_dataset(tmp_path)[0].truth.label.tolist() == names
+
+
 def test_a_zip_file_is_read_like_its_folder(tmp_path):
     make(tmp_path / "set", {"test/labels/a.txt": "0 0.2 0.6 0.2 0.4"}, ["test/images/a.png"])
     archive = shutil.make_archive(tmp_path / "export", "zip", tmp_path, "set")
     (sample,) = open_dataset(archive, "test")
     assert (sample.truth.xyxy.tolist(), sample.image().shape) == ([BOX], (50, 100, 3))
     make(tmp_path / "set", {"test/labels/a.txt": "0 x"}, [])
-    with pytest.raises(BallvisionError, match=r"export\.zip/test/labels/a\.txt, line 1"):
+    with pytest.raises(BallvisionError, match=r"export\.zip/set/test/labels/a\.txt, line 1"):
         open_dataset(shutil.make_archive(tmp_path / "export", "zip", tmp_path, "set"))
 
 
@@ -171,6 +185,8 @@ def test_a_manifest_alone_is_a_set_without_balls(tmp_path):
         ({"b.csv": f"{HEADER}\n{ROW.replace('ball', '')}"}, "line 2: a class has no name"),
         ({"labels/a.txt": "0 0.5 0.5 1,010 2"}, "could mark thousands or decimals"),
         ({"a.json": coco(bbox=(90, 20, 30, 20))}, r"a\.json.*outside"),
+        ({"a.json": coco(bbox=(0.1, 0.1, 0.2, 0.2))}, "smaller than a pixel"),
+        ({"a.json": json.dumps(json.loads(coco()) | {"annotations": []})}, "labels nothing"),
         ({"a.xml": VOC[:-20]}, r"a\.xml: not valid XML"),
         ({"a.xml": VOC.replace("xmax", "x2")}, r"a\.xml, object 1: 'xmax' is missing"),
         ({"a.json": labelme("line")}, r"a\.json, shape 1: a line outlines no ball"),

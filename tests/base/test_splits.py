@@ -2,11 +2,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ballvision.data.folders import read_collection
-from ballvision.data.splits import guess_recordings, hold_out
+from ballvision.data.recordings import guess_recordings, hold_out
 
 PNG = cv2.imencode(".png", np.zeros((8, 8), np.uint8))[1].tobytes()
 
@@ -56,8 +57,27 @@ def test_a_val_folder_that_copies_train_is_remade_and_test_is_kept(tmp_path):
     assert (names_in(collection, "test"), collection.split_origin) == (["test/t"], "made by blocks")
 
 
-def test_lists_set_the_split(tmp_path):
-    labelled(tmp_path, "abc")
-    (tmp_path / "valid.txt").write_text("C:\\darknet\\data\\b.png\n")
-    (tmp_path / "test.txt").write_text("c\n")
-    assert [photo.split for photo in read_collection(tmp_path).photos] == ["train", "val", "test"]
+@pytest.mark.parametrize(
+    ("names", "files"),
+    [
+        ("a b c", {"valid.txt": "C:\\data\\b.png\nc", "autosplit_test.txt": "c"}),
+        ("x/a x/b x/c", {"x/files.tsv": "file\tsplit\na.png\ttrain\nb.png\tval\nc.png\ttest"}),
+        ("train_images/a val_images/b test_images/c", {}),
+        ("train/a valid/b test/c all/c runs/detect/predict/d", {}),
+    ],
+)
+def test_stated_splits_are_kept_and_test_photos_stay_out_of_train(tmp_path, names, files):
+    labelled(tmp_path, names.split())
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    photos = read_collection(tmp_path).checked().photos
+    assert sorted((p.path.stem, p.split) for p in photos) == [
+        ("a", "train"),
+        ("b", "val"),
+        ("c", "test"),
+    ]
+
+
+def test_a_recording_with_test_in_its_name_is_no_split(tmp_path):
+    collection = read_collection(labelled(tmp_path, [f"zone_test/{n}" for n in range(10)]))
+    assert len(names_in(collection, "train")) == 8

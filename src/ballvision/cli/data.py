@@ -74,6 +74,8 @@ def run_convert(
 def run_fetch(names: Sequence[str], out: Path, mirror: str | None) -> None:
     if unknown := [name for name in names if name not in PUBLIC_SETS]:
         raise InputError(f"{unknown[0]}: no such set: expected {', '.join(PUBLIC_SETS)}")
+    if mirror and "://" not in mirror and not Path(mirror).is_dir():
+        raise InputError(f"{mirror}: no such folder")
     for name in names or PUBLIC_SETS:
         say(f"{name}, by {PUBLIC_SETS[name].credit}", f"  licence: {PUBLIC_SETS[name].licence}")
         total = len(listed_files(name))

@@ -26,8 +26,9 @@ def unpacked(path: Path) -> Path:
                     f"{path}: unpacks to over {MAX_FILES:,} files, {MAX_BYTES // 10**9} GB "
                     f"or {MAX_RATIO} times its size"
                 )
-            archive.extractall(folder)
+            for each in members:  # older PowerShell writes backslashes
+                each.filename = each.filename.replace("\\", "/")
+            archive.extractall(folder, members)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{path}: expected a folder or a sound zip file: {error}") from None
-    inside = [each for each in folder.iterdir() if each.name != "__MACOSX"]
-    return inside[0] if len(inside) == 1 and inside[0].is_dir() else folder
+    return folder

@@ -8,14 +8,14 @@ import numpy as np
 from ballvision.core.arrays import Image, Mask
 
 THUMBNAIL = (32, 24)
-_MOST_CHANGE = 10  # grey levels in any cell; sensor noise averages to less, a moved ball to more
+_MOST_CHANGE = 10  # levels in any cell; sensor noise averages to less, a moved ball to more
 _NEIGHBOURS = 4
 _KD_TREES = {"algorithm": 1, "trees": 2}
 
 
 def thumbnail(image: Image) -> Image:
-    small = cv2.resize(image, THUMBNAIL, interpolation=cv2.INTER_AREA)
-    return cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
+    """In colour, as an orange ball can be as bright as its green field."""
+    return cv2.resize(image, THUMBNAIL, interpolation=cv2.INTER_AREA)
 
 
 def alike(one: Image, others: Image) -> Mask:
@@ -24,12 +24,12 @@ def alike(one: Image, others: Image) -> Mask:
     change = change - np.median(change, axis=(1, 2), keepdims=True).clip(
         -_MOST_CHANGE, _MOST_CHANGE
     )
-    return np.asarray(np.abs(change).max(axis=(1, 2)) <= _MOST_CHANGE)
+    return np.asarray(np.abs(change).max(axis=(1, 2, 3)) <= _MOST_CHANGE)
 
 
 def _coarse(thumbnails: Sequence[Image]) -> Image:
     cells = np.array(
-        [cv2.resize(each, (8, 6), interpolation=cv2.INTER_AREA) for each in thumbnails]
+        [cv2.resize(each, (6, 4), interpolation=cv2.INTER_AREA) for each in thumbnails]
     )
     cells = cells.reshape(len(cells), -1).astype(np.float32)
     return cells - cells.mean(axis=1, keepdims=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -35,6 +36,16 @@ class Shape:
             raise ValueError("a polygon needs at least three points")
         (left, top), (right, bottom) = outline.min(axis=0).tolist(), outline.max(axis=0).tolist()
         return cls(name, (left, top, right, bottom), outline, is_round)
+
+    @classmethod
+    def joined(cls, name: str, pieces: Sequence[ArrayLike]) -> "Shape":
+        """One thing, which something in front of it may have cut into pieces."""
+        points = np.vstack([np.reshape(piece, (-1, 2)) for piece in pieces])
+        if len(pieces) > 1:
+            points = points[
+                cv2.convexHull(points.astype(np.float32), returnPoints=False).ravel().astype(int)
+            ]
+        return cls.polygon(name, points)
 
     @classmethod
     def ellipse(

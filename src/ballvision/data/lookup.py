@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 Parts = tuple[str, ...]
+LABEL_FOLDERS = frozenset(
+    "mask masks label labels annotations segmentationclass segmentationobject".split()
+)
 _SPLIT_NAME = re.compile(r"(train|val|test)(ing|id|idation|\d{4})?", re.IGNORECASE)
 
 
@@ -14,6 +17,12 @@ def split_named(name: str) -> str | None:
     """train, val or test, from names such as `Training`, `valid` and `test2017`."""
     found = _SPLIT_NAME.fullmatch(name)
     return found[1].lower() if found else None
+
+
+def split_within(name: str) -> str | None:
+    """From longer names, such as `instances_test`."""
+    found = set(filter(None, map(split_named, re.split(r"[\W_]", name))))
+    return found.pop() if len(found) == 1 else None
 
 
 def split_of(parts: Parts) -> str | None:
@@ -32,8 +41,10 @@ class PhotoIndex:
         self._root = root
         self._by_ending: dict[Parts, list[Path]] = defaultdict(list)
         self._namesakes: dict[Parts, dict[Path, list[Path]]] = {}
+        self._folders: set[str] = set()
         for photo in photos:
             parts = _parts((photo.with_suffix("") if by_stem else photo).relative_to(root))
+            self._folders.update(parts[:-1])
             for start in range(len(parts)):
                 self._by_ending[parts[start:]].append(photo)
 
@@ -48,13 +59,21 @@ class PhotoIndex:
         if len(matches) > 1:
             under = self._by_ancestor(ending)
             matches = next(under[parent] for parent in label_file.parents if parent in under)
+        file = label_file.relative_to(self._root)
+        if len(matches) > 1 and (split := split_within(file.stem)):
+            matches = [each for each in matches if split_of(each.parts[:-1]) == split] or matches
         if len(matches) > 1:
             raise ValueError(f"'{written}' could be {matches[0]} or {matches[1]}")
-        # Where a train photo is missing, its labels must not land on a namesake in test.
-        ours, theirs = (
-            split_of(path.relative_to(self._root).parts[:-1]) for path in (label_file, matches[0])
-        )
-        return None if ours and theirs and ours != theirs else matches[0]
+        photo = matches[0].relative_to(self._root)
+        return None if self._is_namesake(parts, file, photo) else matches[0]
+
+    def _is_namesake(self, written: Parts, label_file: Path, photo: Path) -> bool:
+        """Whether the labels are of a photo that is missing from another folder or split."""
+        if label_file.parent == photo.parent:
+            return False
+        ours, theirs = split_of(label_file.parts[:-1]), split_of(photo.parts[:-1])
+        elsewhere = (set(written[-3:-1]) & self._folders) - LABEL_FOLDERS - set(_parts(photo))
+        return bool(elsewhere or (ours and theirs and ours != theirs))
 
     def _by_ancestor(self, ending: Parts) -> dict[Path, list[Path]]:
         if ending not in self._namesakes:

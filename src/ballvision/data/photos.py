@@ -122,7 +122,10 @@ def read_raw(path: Path) -> tuple[Image, bool]:
         if mask.mode in ("L", "P") or mask.mode.startswith("I"):
             return np.asarray(mask), mask.mode == "P"
         pixels = np.asarray(mask.convert("RGBA"))
-        return pixels[..., :3] * (pixels[..., 3:] > 127), False
+        colors, opaque = pixels[..., :3], pixels[..., 3:] > 127
+        if not opaque.all() and not (colors * opaque).any():  # black paint on a clear sheet
+            colors = np.full_like(colors, 255)
+        return colors * opaque, False
 
 
 def write_photo(path: Path, image: Image) -> None:

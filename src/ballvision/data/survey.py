@@ -1,5 +1,6 @@
 """A folder while its label files are read: its files, what they claim, and what is wrong."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,12 +9,11 @@ from pathlib import Path
 
 from ballvision.core.errors import InputError
 from ballvision.data.labels import Claim
-from ballvision.data.lookup import PhotoIndex
+from ballvision.data.lookup import LABEL_FOLDERS, PhotoIndex
 from ballvision.data.photos import PHOTO_SUFFIXES
 
-_MASK_FOLDERS = frozenset(
-    "mask masks label labels annotations segmentationclass segmentationobject".split()
-)
+# What other tools and our own draw and predict: they repeat the photos' names, and are no labels.
+_OUTPUT = re.compile(r"(^|/)runs/(detect|segment|train)/|visuali[sz]ation/|\.annotated[.-]", re.I)
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Problem:
 
 
 def _is_mask(relative: Path) -> bool:
-    in_mask_folder = any(part.lower() in _MASK_FOLDERS for part in relative.parts[:-1])
+    in_mask_folder = any(part.lower() in LABEL_FOLDERS for part in relative.parts[:-1])
     return in_mask_folder or relative.stem.lower().endswith("_mask")
 
 
@@ -33,11 +33,12 @@ class Survey:
         self.claims: list[Claim] = []
         self.problems: list[Problem] = []
         self.absent: set[str] = set()  # photos that have labels, but are not here
+        self.splits: dict[Path, str] = {}  # where a label file states one
         self._by_suffix = defaultdict(list)
         for file in files:
-            self._by_suffix[
-                "photo" if file.suffix.lower() in PHOTO_SUFFIXES else file.suffix.lower()
-            ].append(file)
+            if not _OUTPUT.search(file.relative_to(root).as_posix()):
+                suffix = file.suffix.lower()
+                self._by_suffix["photo" if suffix in PHOTO_SUFFIXES else suffix].append(file)
 
         pictures = self.with_suffix("photo")
         suspects = [picture for picture in pictures if _is_mask(picture.relative_to(root))]

@@ -18,7 +18,8 @@ from ballvision.data.text import class_name, number, stated_size
 
 
 def recognizes(content: Any) -> bool:
-    return isinstance(content, dict) and "annotations" in content
+    has_annotations = isinstance(content, dict) and "annotations" in content
+    return has_annotations and "'caption'" not in str(content["annotations"][:1])
 
 
 def _run_length_shape(name: str, code: dict[str, Any], claim: Claim) -> Shape | None:
@@ -32,19 +33,19 @@ def _run_length_shape(name: str, code: dict[str, Any], claim: Claim) -> Shape | 
         if min(code["counts"]) < 0 or sum(code["counts"]) != width * height:
             raise ValueError("its mask's runs do not fill the photo")
         code = mask.frPyObjects(code, height, width)
-    return shape_of_mask(name, np.ascontiguousarray(mask.decode(code)))
+    pixels = mask.decode(code)
+    if np.count_nonzero(pixels) != mask.area(code):
+        raise ValueError("its mask's runs do not fill the photo")
+    return shape_of_mask(name, np.ascontiguousarray(pixels))
 
 
 def _shape(name: str, annotation: dict[str, Any], claim: Claim) -> Shape:
     drawn, outlined = annotation.get("segmentation"), None
     if isinstance(drawn, dict):
         outlined = _run_length_shape(name, drawn, claim)
-    elif drawn and drawn[0]:
-        pieces = [np.reshape([number(value) for value in piece], (-1, 2)) for piece in drawn]
-        joined = np.vstack(pieces)  # something in front can cut a ball into pieces
-        outlined = Shape.polygon(
-            name, joined if len(pieces) == 1 else cv2.convexHull(joined.astype(np.float32))
-        )
+    elif drawn and drawn != [[]]:
+        pieces = drawn if isinstance(drawn[0], list) else [drawn]
+        outlined = Shape.joined(name, [list(map(number, piece)) for piece in pieces])
     if outlined and not annotation.get("bbox"):
         return outlined
     if len(annotation["bbox"]) != 4:

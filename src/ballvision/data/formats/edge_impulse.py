@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ballvision.data.labels import Claim, Shape
+from ballvision.data.lookup import split_named
 from ballvision.data.survey import Survey
 from ballvision.data.text import class_name, number
 
@@ -23,7 +24,10 @@ def read(survey: Survey, path: Path, content: dict[str, Any]) -> None:
         for each in content.get("files", ())
         if "boundingBoxes" in each
     }
+    categories = {each["path"]: each.get("category", "") for each in content.get("files", ())}
     for name, boxes in listed.items():
         with survey.reading(path, name):
             if photo := survey.photo_named(name, path):
                 survey.claims.append(Claim(photo, path, "edge-impulse", list(map(_shape, boxes))))
+                if split := split_named(categories.get(name, "")):
+                    survey.splits[photo] = split

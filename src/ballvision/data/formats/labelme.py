@@ -3,8 +3,9 @@
 import base64
 import json
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import cv2
@@ -40,13 +41,28 @@ def _shape(drawn: dict[str, Any]) -> Shape:
 
 
 def read(survey: Survey, path: Path, content: dict[str, Any]) -> None:
-    """Photos get renamed along with their label files, so the name inside is the second choice."""
-    if photo := survey.photo_beside(path) or survey.photo_named(content["imagePath"], path):
-        size = stated_size(content.get("imageWidth"), content.get("imageHeight"))
-        survey.claims.append(claim := Claim(photo, path, "labelme", size=size))
-        for position, drawn in enumerate(content["shapes"], 1):
-            with survey.reading(path, f"shape {position}"):
-                claim.shapes.append(_shape(drawn))
+    written = content.get("imagePath") or ""
+    # Photos get renamed along with their label files, and the name inside is then stale.
+    is_current = PureWindowsPath(written).stem == path.stem
+    photo = survey.by_name.find(written, path) if is_current else None
+    if not (photo := photo or survey.photo_beside(path) or survey.photo_named(written, path)):
+        return
+    groups = defaultdict(list)
+    for position, drawn in enumerate(content["shapes"], 1):
+        with survey.reading(path, f"shape {position}"):
+            shape, group = _shape(drawn), drawn.get("group_id")
+            is_piece = group is not None and shape.outline is not None and not shape.is_round
+            groups[(shape.name, group) if is_piece else position].append(shape)
+    shapes = [
+        Shape.joined(
+            first.name, [each.outline for each in (first, *rest) if each.outline is not None]
+        )
+        if rest
+        else first
+        for first, *rest in groups.values()
+    ]
+    size = stated_size(content.get("imageWidth"), content.get("imageHeight"))
+    survey.claims.append(Claim(photo, path, "labelme", shapes, size))
 
 
 def _drawn(shape: Shape, size: tuple[int, int]) -> dict[str, Any]:

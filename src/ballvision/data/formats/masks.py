@@ -1,5 +1,6 @@
 """Mask images: black background, and a value or colour for each class."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,12 +11,13 @@ from ballvision.core.arrays import Image
 from ballvision.data.labels import Claim, Shape
 from ballvision.data.photos import photo_size, read_raw
 from ballvision.data.survey import Survey
-from ballvision.data.text import class_name, number, read_table
+from ballvision.data.text import class_name, number, read_table, read_text
 
-_MOST_CLASSES = 16  # more values than this are soft edges or JPEG's noise
 _MOST_SHAPES = 1000
 _LEAST_PIXELS = 4
 _VOC_BORDER = 255
+_INSTANCES = "SegmentationObject"  # VOC's second set of masks, whose values are no classes
+_LABELMAP_LINE = re.compile(r"^([^#:\n]+):(\d+),(\d+),(\d+)", re.MULTILINE)
 
 
 def _shape(name: str, contour: Image, origin: tuple[float, float]) -> Shape:
@@ -41,6 +43,16 @@ def shape_of_mask(name: str, mask: Image, origin: tuple[float, float] = (0, 0)) 
     return _shape(name, pieces[0], origin) if pieces else None
 
 
+def _is_soft(codes: Image, values: list[int]) -> bool:
+    """Whether it is bright with blended edges, whose values fill no 3x3 square."""
+    if not values or values[-1] < 128:
+        return False
+    spread = cv2.morphologyEx(
+        codes.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)
+    )
+    return len(values) > 1 and not np.isin(values, codes[spread == 0]).all()
+
+
 def _classes(path: Path, names: dict[int, str]) -> Iterator[tuple[str, Image]]:
     pixels, has_palette = read_raw(path)
     if pixels.ndim == 3 and (pixels == pixels[..., :1]).all():
@@ -50,7 +62,7 @@ def _classes(path: Path, names: dict[int, str]) -> Iterator[tuple[str, Image]]:
     if (codes[:: len(codes) - 1 or 1, :: codes.shape[1] - 1 or 1] > 32).all():
         raise ValueError("expected a mask with a black background")
     values = np.unique(codes[codes > 0]).tolist()
-    if len(values) > _MOST_CLASSES or path.suffix.lower() in (".jpg", ".jpeg"):
+    if path.suffix.lower() in (".jpg", ".jpeg") or (not has_palette and _is_soft(codes, values)):
         level = pixels if is_grey else pixels.max(axis=2)
         if ((level > 32) & (level < 0.8 * level.max())).mean() > 0.1:
             raise ValueError("expected a mask, but it has the shades of a photo")
@@ -62,24 +74,32 @@ def _classes(path: Path, names: dict[int, str]) -> Iterator[tuple[str, Image]]:
             yield names.get(value, name), (codes == value).view(np.uint8)
 
 
+def _value_names(survey: Survey) -> dict[int, str]:
+    """From Roboflow's `_classes.csv` and CVAT's `labelmap.txt`."""
+    names = {}
+    for path in survey.with_suffix(".csv", ".txt"):
+        with survey.reading(path):
+            if path.name == "_classes.csv":
+                for _, row in read_table(path, "pixel_value", "class") or []:
+                    names[int(number(row["pixel_value"]))] = class_name(row["class"])
+            elif path.name == "labelmap.txt":
+                for name, *color in _LABELMAP_LINE.findall(read_text(path)):
+                    names[int.from_bytes(bytes(map(int, color)))] = class_name(name)
+    return names
+
+
 def read(survey: Survey) -> None:
     """Each connected patch is one ball. A photo that has other labels keeps those."""
-    names: dict[Path, dict[int, str]] = {}
-    for table in survey.with_suffix(".csv"):
-        if table.name == "_classes.csv":  # Roboflow's
-            with survey.reading(table):
-                rows = read_table(table, "pixel_value", "class") or []
-                names[table.parent] = {
-                    int(number(row["pixel_value"])): class_name(row["class"]) for _, row in rows
-                }
+    names = _value_names(survey) if survey.masks else {}
     labelled = {claim.photo for claim in survey.claims}
+    labelled_by_class = {p for m, p in survey.masks.items() if m.parent.name != _INSTANCES}
     for path, photo in survey.masks.items():
-        if photo in labelled:
+        if photo in labelled or (path.parent.name == _INSTANCES and photo in labelled_by_class):
             continue
         with survey.reading(path):
-            shapes = []
-            for name, mask in _classes(path, names.get(path.parent, {})):
-                if len(contours := _contours(mask)) > _MOST_SHAPES:
+            shapes: list[Shape] = []
+            for name, mask in _classes(path, names):
+                if len(contours := _contours(mask)) + len(shapes) > _MOST_SHAPES:
                     raise ValueError(f"over {_MOST_SHAPES} patches: this is no mask of balls")
                 large = (c for c in contours if np.prod(cv2.boundingRect(c)[2:]) >= _LEAST_PIXELS)
                 shapes += [_shape(name, contour, (0, 0)) for contour in large]

@@ -17,6 +17,8 @@ from ballvision.data.formats import (
 from ballvision.data.survey import Survey
 from ballvision.data.text import read_text
 
+FORMAT_NAMES = "YOLO, COCO, VOC, labelme, VGG, Edge Impulse, masks, or a CSV with a header"
+_LABEL_NAME = re.compile("annotation|label|coco|instances", re.IGNORECASE)
 _JSON_FORMATS = (coco, labelme, edge_impulse, vgg, points)
 _TELLTALE = re.compile(r'"(images|annotations|shapes|boundingBoxes|regions|caseID)"\s*:')
 
@@ -26,7 +28,8 @@ def read_labels(survey: Survey) -> None:
         with survey.reading(path):
             text = read_text(path)
             # A broken file matters only if it was meant for labels.
-            if text.strip() and not (_TELLTALE.search(text) or survey.photo_beside(path)):
+            is_emptied = not text.strip() and _LABEL_NAME.search(path.name)
+            if not (is_emptied or _TELLTALE.search(text) or survey.photo_beside(path)):
                 continue
             try:
                 content = json.loads(text)

@@ -1,5 +1,6 @@
 """Boxes in CSV files: Make Sense's, TensorFlow's, and `tennis-phone`'s with a photo in each row."""
 
+import re
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -40,6 +41,9 @@ def _shapes(row: Row) -> list[Shape]:
 
 
 def _read_file(survey: Survey, path: Path) -> None:
+    with path.open("rb") as file:  # a log in another encoding is no fault of the labels
+        if not re.search(b"xmin|bbox", file.read(1 << 16).replace(b"\0", b"").lower()):
+            return
     claims: dict[Path, Claim] = {}
     tables = (read_table(path, column) for column in ("xmin", "xmin0", "bbox_x"))
     for line, row in next(filter(None, tables), []):

@@ -1,20 +1,22 @@
 """YOLO and Darknet: a text file for each photo, and the classes' names in another."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import numpy as np
 
 from ballvision.core.errors import require_extra
 from ballvision.data.labels import Claim, LabelledPhoto, Shape
-from ballvision.data.lookup import split_named
 from ballvision.data.survey import Survey
 from ballvision.data.text import NOTES, class_name, number, read_text
 
 Names = dict[int, str]
 _YAML = (".yaml", ".yml")
+_OTHER_TEXT = re.compile(r"labelmap|default|(.*_)?(train|val|test)[a-z]*$", re.IGNORECASE)
 _NAME_LISTS = ("classes.txt", "labels.txt", "_darknet.labels")
 
 
@@ -22,39 +24,62 @@ def _is_main(path: Path) -> bool:
     return path.stem.lower() == "data" and path.suffix.lower() in _YAML
 
 
-def _names_in(path: Path) -> Names:
-    if path.suffix.lower() not in _YAML:
-        return dict(
-            enumerate(class_name(line) for line in read_text(path).splitlines() if line.strip())
-        )
+def _settings(path: Path) -> dict[str, Any]:
+    """A YAML file's content, if it names classes."""
+    text = read_text(path)
+    if not (_is_main(path) or re.search(r"\bnames\W*:", text)):
+        return {}
     require_extra("data", f"{path}: reading YAML", "yaml")
     import yaml
 
-    text = read_text(path)
-    if "names" not in text and not _is_main(path):
-        return {}
     try:
         content = yaml.load(text, yaml.BaseLoader)  # all text, so a class "no" is not False
     except yaml.YAMLError as error:
         raise ValueError(f"not valid YAML: {error}") from None
-    names = content.get("names") if isinstance(content, dict) else None
-    if not isinstance(names, list | dict):
+    if not (isinstance(content, dict) and isinstance(content.get("names"), list | dict)):
         if _is_main(path):
             raise ValueError("expected 'names' with a list of the classes")
         return {}
+    if "kpt_shape" in content:
+        raise ValueError("these are keypoint labels: expected boxes or polygons")
+    return content
+
+
+def _note_splits(survey: Survey, settings: dict[str, Any]) -> None:
+    """By the end of each split's path, as its start may be another computer's."""
+    ends = {
+        PureWindowsPath(path).parts[-2:]: split
+        for split in ("test", "val", "train")  # a folder named twice is train, and is split anew
+        if isinstance(path := settings.get(split), str) and path
+    }
+    for photo in survey.photos:
+        if stated := ends.get(photo.parent.parts[-2:]) or ends.get(photo.parent.parts[-1:]):
+            survey.splits[photo] = stated
+
+
+def _names_in(survey: Survey, path: Path) -> Names:
+    if path.suffix.lower() in _YAML:
+        _note_splits(survey, settings := _settings(path))
+        names = settings.get("names", [])
+    else:
+        names = [line for line in read_text(path).splitlines() if line.strip()]
     pairs = enumerate(names) if isinstance(names, list) else names.items()
     return {int(number(index)): class_name(name) for index, name in pairs}
 
 
-def _names_by_folder(survey: Survey) -> dict[Path, Names]:
-    """`data.yaml` wins. Without one, the files of one folder must agree."""
+def _names_by_folder(survey: Survey, claims: list[Claim]) -> dict[Path, Names]:
+    """`data.yaml` wins in its folder and below. Without one, the files of a folder must agree."""
     lists = survey.with_suffix(".txt", ".labels")
     files = survey.with_suffix(*_YAML, ".names")
     files += [path for path in lists if path.name.lower() in _NAME_LISTS]
+    with_labels = {
+        up for folder in {c.file.parent for c in claims} for up in (folder, *folder.parents)
+    }
+    ruled = {p.parent if p.parent in with_labels else survey.root for p in files if _is_main(p)}
     sources: dict[Path, list[tuple[Path, Names]]] = defaultdict(list)
-    for path in list(filter(_is_main, files)) or files:
+    for path in (path for path in files if _is_main(path) or ruled.isdisjoint(path.parents)):
         with survey.reading(path):
-            if names := _names_in(path):
+            if names := _names_in(survey, path):
                 for other, others in sources[path.parent]:
                     if any(others.get(index, name) != name for index, name in names.items()):
                         raise ValueError(f"it names the classes differently from {other}")
@@ -88,10 +113,12 @@ def read(survey: Survey) -> None:
             if photo := survey.photo_beside(path):
                 claims.append(Claim(photo, path, "yolo", relative=True))
             elif not (
-                path.name.lower() in _NAME_LISTS or NOTES.match(path.name) or split_named(path.stem)
+                path.name.lower() in _NAME_LISTS
+                or _OTHER_TEXT.match(path.stem)
+                or NOTES.match(path.name)
             ):
                 survey.absent.add(path.stem)
-    by_folder = _names_by_folder(survey) if claims else {}
+    by_folder = _names_by_folder(survey, claims) if claims else {}
     for claim in claims:
         names = next(by_folder[up] for up in claim.file.parents if up in by_folder)
         with survey.reading(claim.file):
