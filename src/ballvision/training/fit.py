@@ -1,5 +1,6 @@
 """The training loop. It resumes from its checkpoint, and scales out under torchrun."""
 
+import os
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 from numpy.random import Generator
 from torch import nn
 
@@ -41,7 +42,14 @@ def start_accelerator() -> Accelerator:
         if cuda
         else torch.cpu._is_avx512_bf16_supported()
     )
-    return Accelerator(cpu=not cuda, mixed_precision="bf16" if fast_bfloat16 else "no")
+    handlers = [DistributedDataParallelKwargs(broadcast_buffers=False)]
+    if 0 < torch.cuda.device_count() < int(os.environ.get("LOCAL_WORLD_SIZE", 1)):
+        # One process cannot make examples as fast as a GPU uses them, so several may share one.
+        # NCCL refuses that, and Accelerate takes the local rank for the GPU's number.
+        os.environ["LOCAL_RANK"] = str(int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
+        handlers.append(InitProcessGroupKwargs(backend="gloo"))
+    precision = "bf16" if fast_bfloat16 else "no"
+    return Accelerator(cpu=not cuda, mixed_precision=precision, kwargs_handlers=handlers)
 
 
 def fit(

@@ -66,8 +66,11 @@ def export_presets(net: TinyNet, folder: Path, calibration: Calibration | None =
 @click.option("--out", type=Path, default=WEIGHTS, help="The folder for the models.")
 @click.option("--scenes", default=100_000)
 @click.option("--steps", default=34_000)
+@click.option("--tiles", default=256, help="For each step, over all processes.")
 @click.option("--compile/--no-compile", default=True, help="Faster, but needs a C++ compiler.")
-def main(datasets: Path, work: Path, out: Path, scenes: int, steps: int, compile: bool) -> None:
+def main(
+    datasets: Path, work: Path, out: Path, scenes: int, steps: int, tiles: int, compile: bool
+) -> None:
     """Render scenes, train on them and on the sets in DATASETS, and export the presets."""
     cv2.setNumThreads(1)
     accelerator = start_accelerator()
@@ -80,7 +83,8 @@ def main(datasets: Path, work: Path, out: Path, scenes: int, steps: int, compile
             print(f"rendered {shard}", flush=True)
     accelerator.wait_for_everyone()
 
-    schedule, mixture = Schedule(steps), Mixture(Bank(shards), photos)
+    schedule = Schedule(steps, tiles // accelerator.num_processes, learning_rate=6e-3)
+    mixture = Mixture(Bank(shards), photos)
     torch.manual_seed(schedule.seed)
     net = TinyNet(FAMILIES, len(KINDS))
     if compile:
