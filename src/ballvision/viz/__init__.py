@@ -1,0 +1,1 @@
+"""What people look at: charts, the labelling widget and the training report."""
