@@ -1,0 +1,1 @@
+"""More pictures from few, with boxes and masks that follow."""
