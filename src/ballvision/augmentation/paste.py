@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from ballvision.augmentation.picture import resized
 from ballvision.core.arrays import Floats, Image
 from ballvision.core.detections import Detections
 from ballvision.core.errors import InputError
@@ -40,7 +41,7 @@ def cutouts(image: Image, truth: Detections) -> list[Cutout]:
     for row in np.flatnonzero(whole):
         left, top, right, bottom = boxes[row].astype(int).tolist()
         patch = image[top:bottom, left:right]
-        patch = _resized(patch, _size_of(patch, min(long[row], _LARGEST_PATCH_PX)))
+        patch = resized(patch, _size_of(patch, min(long[row], _LARGEST_PATCH_PX)))
         found.append(Cutout(patch, _soft_ellipse(*patch.shape[1::-1]), str(truth.label[row])))
     return found
 
@@ -68,8 +69,8 @@ def paste(
         shade = cv2.resize(_SHADOW, spread) * np.float32(rng.uniform(0.3, 0.8))
         corner = round(x - spread[0] / 2 + rng.normal(0, 0.1) * width), round(y + 0.15 * height)
         _blend(image, np.zeros((*shade.shape, 3), np.uint8), shade, *corner)
-    patch = cv2.convertScaleAbs(_resized(cutout.patch, size), alpha=rng.uniform(0.85, 1.15))
-    alpha = _resized(cutout.alpha, size)
+    patch = cv2.convertScaleAbs(resized(cutout.patch, size), alpha=rng.uniform(0.85, 1.15))
+    alpha = resized(cutout.alpha, size)
     if rng.random() < 0.5:  # never upside down: balls are lit from above
         patch, alpha = cv2.flip(patch, 1), cv2.flip(alpha, 1)
     _blend(image, patch, alpha, left, top)
@@ -81,11 +82,6 @@ def _size_of(patch: Image, longer_side: float) -> tuple[int, int]:
     height, width = patch.shape[:2]
     scale = float(longer_side) / max(height, width)
     return max(1, round(width * scale)), max(1, round(height * scale))
-
-
-def _resized(array: Image, size: tuple[int, int]) -> Image:
-    shrinks = size[0] < array.shape[1]
-    return cv2.resize(array, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 
 
 def _soft_ellipse(width: int, height: int) -> Floats:
