@@ -145,7 +145,8 @@ def test_only_test_aug_has_noise_and_blur(seed):
     grain, softness = grain_and_softness(replace(TRAINING, rotation_deg=0), seed)
     assert grain == 0 and softness <= 1
     grain, softness = grain_and_softness(replace(TEST_AUG, rotation_deg=0), seed)
-    assert 2.8 < grain < 7.8 and softness >= 2
+    assert 2.5 < grain < 7.1  # albumentations rounds each pixel's noise towards zero
+    assert softness >= 2
 
 
 def test_importing_albumentations_calls_nobody():
