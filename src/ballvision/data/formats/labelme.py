@@ -21,8 +21,8 @@ def recognizes(content: Any) -> bool:
     return isinstance(content, dict) and "shapes" in content
 
 
-def _shape(drawn: dict[str, Any]) -> Shape:
-    name, kind = class_name(drawn["label"]), (drawn.get("shape_type") or "polygon").lower()
+def shape_of(drawn: dict[str, Any]) -> Shape:
+    name, kind = class_name(drawn["label"]), (drawn.get("shape_type") or "polygon").strip().lower()
     points = [(number(x), number(y)) for x, y in drawn["points"]]
     if kind in ("polygon", "oriented_rectangle"):
         return Shape.polygon(name, points)
@@ -40,17 +40,24 @@ def _shape(drawn: dict[str, Any]) -> Shape:
     return Shape(name, (min(xs), min(ys), max(xs), max(ys)))
 
 
-def read(survey: Survey, path: Path, content: dict[str, Any]) -> None:
-    written = content.get("imagePath") or ""
+def _photo_of(survey: Survey, path: Path, written: str) -> Path | None:
     # Photos get renamed along with their label files, and the name inside is then stale.
-    is_current = PureWindowsPath(written).stem == path.stem
-    photo = survey.by_name.find(written, path) if is_current else None
-    if not (photo := photo or survey.photo_beside(path) or survey.photo_named(written, path)):
+    is_current = path.stem in (PureWindowsPath(written).stem, written)
+    try:
+        photo = survey.by_name.find(written, path) if is_current else None
+    except ValueError:  # namesakes in subfolders, but labelme's paths start at the label file
+        if (photo := path.parent / written) not in survey.photos:
+            raise
+    return photo or survey.photo_beside(path) or survey.photo_named(written, path)
+
+
+def read(survey: Survey, path: Path, content: dict[str, Any]) -> None:
+    if not (photo := _photo_of(survey, path, content.get("imagePath") or "")):
         return
     groups = defaultdict(list)
     for position, drawn in enumerate(content["shapes"], 1):
         with survey.reading(path, f"shape {position}"):
-            shape, group = _shape(drawn), drawn.get("group_id")
+            shape, group = shape_of(drawn), drawn.get("group_id")
             is_piece = group is not None and shape.outline is not None and not shape.is_round
             groups[(shape.name, group) if is_piece else position].append(shape)
     shapes = [
@@ -65,7 +72,7 @@ def read(survey: Survey, path: Path, content: dict[str, Any]) -> None:
     survey.claims.append(Claim(photo, path, "labelme", shapes, size))
 
 
-def _drawn(shape: Shape, size: tuple[int, int]) -> dict[str, Any]:
+def drawing_of(shape: Shape, size: tuple[int, int]) -> dict[str, Any]:
     kind, points = "rectangle", np.reshape(shape.box, (2, 2))
     if shape.is_point:
         kind, points = "point", points[:1]
@@ -80,15 +87,21 @@ def _drawn(shape: Shape, size: tuple[int, int]) -> dict[str, Any]:
     return drawn | {"group_id": None, "flags": {}}
 
 
+def document(photo: str, size: tuple[int, int], drawings: list[dict[str, Any]]) -> dict[str, Any]:
+    """The content of the label file beside the photo of this name."""
+    return {
+        "version": "5.0.0",
+        "flags": {},
+        "shapes": drawings,
+        "imagePath": photo,
+        "imageData": None,
+        "imageWidth": size[0],
+        "imageHeight": size[1],
+    }
+
+
 def write(folder: Path, photos: Sequence[LabelledPhoto], names: Sequence[str]) -> None:
     for photo in photos:
-        content: dict[str, Any] = {
-            "version": "5.0.0",
-            "flags": {},
-            "shapes": [_drawn(shape, photo.size) for shape in photo.shapes],
-            "imagePath": Path(photo.name).name,
-            "imageData": None,
-            "imageWidth": photo.size[0],
-            "imageHeight": photo.size[1],
-        }
+        drawings = [drawing_of(shape, photo.size) for shape in photo.shapes]
+        content = document(Path(photo.name).name, photo.size, drawings)
         (folder / photo.name).with_suffix(".json").write_text(json.dumps(content), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Assisted labelling, apart from its user interface."""
