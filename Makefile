@@ -3,10 +3,10 @@ DATASETS ?= data/raw
 PROCESSES ?= 2
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-oldest lint lab reproduce benchmark accuracy weights
+.PHONY: help demo test test-oldest test-browser lint lab reproduce benchmark accuracy learning weights
 
 help: ## List these commands
-	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
+	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
 
 # PHOTOS and DATASETS reach the commands through the environment, so any folder name is safe.
 export PHOTOS DATASETS
@@ -24,6 +24,9 @@ test: .venv/ready ## Run the tests
 test-oldest: .venv-oldest/ready ## Install the wheel beside NumPy 1.24, without extras, and test that
 	.venv-oldest/bin/pip install --quiet --no-deps --force-reinstall .
 	.venv-oldest/bin/pytest tests/base
+
+test-browser: .venv/ready ## Drive the labelling notebook in Chromium, which must be on the PATH
+	.venv/bin/pytest tests/browser
 
 lint: .venv/ready ## Check style, types and import order
 	.venv/bin/ruff check .
@@ -46,6 +49,9 @@ benchmark: .venv/ready data/processed/yolo/ready ## Time the presets against YOL
 
 accuracy: .venv/ready ## Score the presets on the photos in DATASETS: reports/accuracy.md
 	.venv/bin/python -m benchmarks.accuracy "$$DATASETS" reports
+
+learning: .venv/ready data/processed/yolo/ready ## Train on a few photos, against YOLO26n: reports/learning.md
+	.venv/bin/python -m benchmarks.learning "$$DATASETS" reports --only "$${ONLY:-*}"
 
 # The MALLOC settings stop glibc from handing every large tensor back to the system.
 weights: .venv/ready ## Retrain the shipped weights with DATASETS; run it again to resume

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ballvision import Detections
 from ballvision.core.dataset import Sample
 from ballvision.evaluation.matching import match
 from ballvision.evaluation.mistakes import worst_mistakes
 from ballvision.evaluation.scores import Counts, score
+from ballvision.evaluation.thresholds import THRESHOLDS, best_threshold, f1_by_threshold
 
 
 def outcome(truth, found, found_label="silver"):
@@ -69,3 +72,30 @@ def test_worst_mistakes_come_first():
         "false silver 0.60",
     ]
     assert [mistake.caption for mistake in mistakes] == captions
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.floats(0.2, 1)), max_size=12))
+def test_f1_by_threshold_is_what_each_threshold_would_score(guesses):
+    boxes = np.array([[20 * k, 0, 20 * k + 10, 10] for k in range(6)])
+    sample = Sample("", None, Detections.certain(boxes[:3], ["a"] * 3))
+    found = Detections(
+        [boxes[k] for k, _ in guesses], [c for _, c in guesses], ["a"] * len(guesses)
+    )
+    curve = f1_by_threshold([match(sample, (200, 20), found)])
+    for threshold, f1 in list(zip(THRESHOLDS, curve, strict=True))[::15]:
+        kept = found[found.confidence >= np.array([threshold])]
+        assert f1 == pytest.approx(score([match(sample, (200, 20), kept)]).counts.f1)
+
+
+def test_the_threshold_leaves_the_usual_only_on_evidence():
+    boxes = [[0, 0, 10, 10], [20, 0, 30, 10]]
+    sample = Sample("", None, Detections.certain(boxes[:1], ["a"]))
+
+    def chosen(hit, alarm):
+        return best_threshold(
+            [match(sample, (40, 10), Detections(boxes, [hit, alarm], ["a", "a"]))] * 20
+        )
+
+    assert chosen(0.99, 0.21) == 0.55
+    assert 0.7 < chosen(0.95, 0.7) < 0.9
+    assert 0.25 < chosen(0.45, 0.25) < 0.45

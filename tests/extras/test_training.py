@@ -1,3 +1,5 @@
+import itertools
+import os
 from dataclasses import replace
 
 import cv2
@@ -10,17 +12,19 @@ from ballvision.core.geometry import box_iou
 from ballvision.detectors.grid import finder_input, fit_within, peaks
 from ballvision.nets.tiny import TinyNet
 from ballvision.training import real_photos
-from ballvision.training.augment import photo_tile, scene_tile, vary
+from ballvision.training.augment import level_tile, photo_tile, scene_tile, vary
 from ballvision.training.bank import Bank, render_shard
 from ballvision.training.examples import IGNORED, Example
+from ballvision.training.export import Calibration
 from ballvision.training.fit import Schedule, fit, start_accelerator
-from ballvision.training.kinds import FAMILIES, KINDS, PRESETS
+from ballvision.training.kinds import FAMILIES, FAMILY_OF_KIND, KINDS, PRESETS
 from ballvision.training.mixture import Mixture
-from ballvision.training.shipped import calibration_from, export_presets, load_net, save_net
+from ballvision.training.pool import Pool
+from ballvision.training.shipped import export_presets, load_net, save_net
 from ballvision.training.targets import finder_targets
 from ballvision.training.task import DetectorTask
 
-SCHEDULE = Schedule(steps=6, batch_size=2, checkpoint_every=3)
+SCHEDULE = Schedule(steps=6, batch_size=2, checkpoints=2)
 
 
 @pytest.fixture(scope="module")
@@ -34,12 +38,13 @@ def fresh_net():
     return TinyNet(FAMILIES, len(KINDS))
 
 
-def trained(draw, checkpoint, schedule=SCHEDULE):
-    fit(DetectorTask(net := fresh_net()), draw, schedule, checkpoint, start_accelerator())
+def trained(draw, checkpoint, schedule=SCHEDULE, **hooks):
+    task = DetectorTask(net := fresh_net(), FAMILY_OF_KIND)
+    fit(task, draw, schedule, checkpoint, start_accelerator(), **hooks)
     return net
 
 
-@pytest.mark.parametrize("cut", [scene_tile, photo_tile])
+@pytest.mark.parametrize("cut", [scene_tile, photo_tile, level_tile])
 def test_boxes_follow_every_augmentation(cut):
     image = cv2.circle(np.zeros((192, 256, 3), np.uint8), (215, 40), 25, (255, 255, 255), -1)
     example, checked = Example(image, np.array([[190, 15, 241, 66]], np.float32), np.array([0])), 0
@@ -58,7 +63,9 @@ def test_finder_targets_decode_to_their_boxes():
     boxes = np.array(
         [[3, 4, 9, 10], [50, 30, 170, 150], [180, 20, 210, 45], [10, 100, 30, 120]], np.float32
     )
-    targets = finder_targets([Example(None, boxes, np.array([0, 1, 2, IGNORED]))], 20, 28)
+    targets = finder_targets(
+        [Example(None, boxes, np.array([0, 1, 2, IGNORED]))], FAMILY_OF_KIND, 20, 28
+    )
     grid = np.vstack([targets.terms[0], targets.heat[0] - 0.99])
     found = np.array([box for _, box in peaks(grid, 0.5, 9)])
     assert box_iou(boxes, found).max(axis=1) == pytest.approx([1, 1, 1, 0], abs=1e-3)
@@ -87,11 +94,46 @@ def test_training_moves_every_weight_and_resumes_exactly(mixture, tmp_path):
         trained(mixture, tmp_path / "whole.pt", replace(SCHEDULE, steps=7))
 
 
+def test_training_ends_with_its_best_checkpoint(mixture, tmp_path):
+    schedule = replace(SCHEDULE, checkpoints=3)
+    merits = iter([0.2, 0.9, 0.5])
+    best = trained(mixture, tmp_path / "a.pt", schedule, review=lambda _: {"merit": next(merits)})
+
+    def stop_at_the_second(progress, record):
+        if record and record["step"] == 4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        trained(mixture, tmp_path / "b.pt", schedule, watch=stop_at_the_second)
+    second = torch.load(tmp_path / "b.pt", weights_only=True)["task"]
+    torch.testing.assert_close(best.state_dict(prefix="net."), second)
+
+
+def test_a_checkpoint_cannot_run_code(mixture, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    torch.save({"version": Trap()}, tmp_path / "trap.pt")
+    with pytest.raises(ballvision.BallvisionError, match=r"trap\.pt: damaged"):
+        trained(mixture, tmp_path / "trap.pt")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_pool_renews_itself_within_its_memory():
+    items = ([Example(np.zeros(10, np.uint8), None, number)] for number in itertools.count())
+    pool, rng = Pool(items, share=1, most_bytes=35), np.random.default_rng(0)
+    pool.fill(60)
+    assert len(pool.items) == 3
+    assert max(pool.draw(rng)[0].kinds for _ in range(50)) > 10
+    assert len(pool.items) == 3
+
+
 def test_exports_agree_with_torch_and_with_the_shipped_files(mixture, tmp_path, shoot):
     save_net(load_net(), tmp_path / "again.safetensors")
     net = load_net(tmp_path / "again.safetensors")
     export_presets(net, tmp_path / "float")
-    export_presets(net, tmp_path / "int8", calibration_from(mixture))
+    export_presets(net, tmp_path / "int8", Calibration.drawn(mixture, 64))
     image = shoot("silver", "black", "tennis", "soccer").image
 
     frame = finder_input(fit_within(image, 320))[None]

@@ -94,6 +94,29 @@ def evaluate(
 
 
 @app.command()
+@click.argument("folder", type=Path)
+@click.option("--out", type=Path, default="mine.onnx", help="The model. A report goes beside it.")
+@click.option("--minutes", default=5.0, help="For the whole command.")
+@_pick
+@_rename
+@click.option("--resume", is_flag=True, help="Go on from where the same command was stopped.")
+@click.option("--json", is_flag=True, help="Print the result as one JSON object.")
+def train(
+    folder: Path,
+    out: Path,
+    minutes: float,
+    pick: tuple[str, ...],
+    rename: tuple[str, ...],
+    resume: bool,
+    json: bool,
+) -> None:
+    """Teach the detector your own balls, from a labelled folder or zip file."""
+    from ballvision.cli.train import run_train
+
+    run_train(folder, out, minutes, pick, rename, resume, json)
+
+
+@app.command()
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),

@@ -28,7 +28,8 @@ def match_classes(names: Sequence[str], labels: Sequence[str]) -> dict[str, str]
     """
     plain = list(names) if len(names) == 1 and names[0].isdigit() else _PLAIN_BALL
     by_key = dict.fromkeys(plain, ANY_BALL) | {_key(label): label for label in labels}
-    return {name: by_key[_key(name)] for name in names if _key(name) in by_key}
+    matched = {name: by_key[_key(name)] for name in names if _key(name) in by_key}
+    return matched | {name: name for name in names if name in labels}
 
 
 def parse_renames(renames: Sequence[str]) -> dict[str, str]:

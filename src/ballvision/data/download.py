@@ -32,9 +32,11 @@ PUBLIC_SETS = {
     "soccer-msl": PublicSet("Andre Pool", "Apache-2.0"),
     "soccer-omni": PublicSet("krsbipolmanws, Roboflow Universe", "CC BY 4.0"),
     "no-ball": PublicSet(
-        "the Flickr authors in credits.tsv", "CC BY 2.0 (train), CC BY-SA 2.0 (test)"
+        "the Flickr authors in its credits.tsv", "CC BY 2.0 (train), CC BY-SA 2.0 (test)"
     ),
 }
+
+SETS_IN_SHIPPED_WEIGHTS = ("rescue-airborne", "soccer-msl", "soccer-omni", "no-ball")
 
 
 def listed_files(name: str) -> list[Row]:

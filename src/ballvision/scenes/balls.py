@@ -6,6 +6,7 @@ from ballvision.scenes.colors import grey, hsv, log_uniform, new_seed, pick, tin
 from ballvision.scenes.scene import Material, Pattern
 
 LABELS = ("silver", "black", "tennis", "soccer")
+STRIPED = "striped"  # never in the shipped net's training, so that it can stand for a new ball
 VICTIM_RADIUS = (0.020, 0.025)
 TENNIS_RADIUS = 0.0335
 GOLF_RADIUS = 0.021
@@ -65,5 +66,11 @@ def _soccer(rng: Generator) -> Material:
     return Material(color, pick(rng, patterns), gloss=gloss, roughness=roughness, seed=seed)
 
 
+def _striped(rng: Generator) -> Material:
+    color = hsv(rng, (215, 225), (0.8, 0.9), (0.7, 0.85))
+    return Material(color, "stripes", gloss=0.4, roughness=0.2, seed=new_seed(rng))
+
+
 def ball_material(rng: Generator, label: str) -> Material:
-    return {"silver": _silver, "black": _black, "tennis": _tennis, "soccer": _soccer}[label](rng)
+    usual = {"silver": _silver, "black": _black, "tennis": _tennis, "soccer": _soccer}
+    return (usual | {STRIPED: _striped})[label](rng)

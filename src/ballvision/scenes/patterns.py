@@ -124,6 +124,9 @@ def surface(material: Material, normals: Floats, pixel: float) -> tuple[Floats, 
     elif material.pattern == "seam":
         line = (rng.uniform(0.01, 0.07) - np.abs(points[..., 0])) / pixel + 0.5
         albedo = _paint(albedo, grey(rng, 0.02, 0.45), line * rng.uniform(0.3, 1))
+    elif material.pattern == "stripes":
+        bands = np.sin(9 * np.arcsin(points[..., 0].clip(-1, 1)))
+        albedo = _paint(albedo, grey(rng, 0.85, 0.95), (bands - 0.3) / (9 * pixel) + 0.5)
     elif material.pattern == "mottled":
         stains = _wrap(fractal(rng, 0.8, 48), points) * rng.uniform(0.1, 0.5)
         albedo = _paint(albedo, albedo * pick(rng, (0.4, 2.0)), stains)

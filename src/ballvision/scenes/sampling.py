@@ -31,11 +31,12 @@ def random_rendering(
     size: tuple[int, int] = (640, 480),
     photos: Sequence[Image] = (),
     strays: float = 0.0,
+    labels: tuple[str, ...] = (),
 ) -> Rendering:
     """One shot of a rescue zone, a court, a field or clutter, at `size` (width, height).
 
     `photos` with no ball in them serve as backdrops. `strays` is the chance that a ball is of any
-    kind, not the place's own.
+    kind, not the place's own. `labels` names the kinds outright.
     """
     if place not in USUAL_LABELS:
         raise InputError(f"unknown place {place!r}: expected one of {', '.join(USUAL_LABELS)}")
@@ -55,7 +56,7 @@ def random_rendering(
         camera = _camera(rng, size, spot, radius * log_uniform(rng, 2, 18))
     if rng.random() < (0.4 if place == "rescue" else 0.1):
         scene = _with_headlight(rng, scene, camera)
-    labels = USUAL_LABELS[place] if rng.random() > strays else balls.LABELS
+    labels = labels or (USUAL_LABELS[place] if rng.random() > strays else balls.LABELS)
     bounds = (
         places.ZONE if place == "rescue" else np.full(2, scene.floor.reach if scene.floor else 0)
     )

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ballvision.core.arrays import Floats, Image
 
-Pattern = Literal["plain", "felt", "panels", "swirls", "seam", "mottled"]
+Pattern = Literal["plain", "felt", "panels", "swirls", "seam", "mottled", "stripes"]
 
 
 @dataclass(frozen=True, eq=False)

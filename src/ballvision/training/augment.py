@@ -1,11 +1,14 @@
 """Cheap variations, made afresh each time an example is used."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from ballvision.core.arrays import Floats, Image
 from ballvision.core.geometry import box_area, clip_boxes
+from ballvision.detectors.grid import finder_input
 from ballvision.scenes.colors import log_uniform, pick, tint
 from ballvision.training.examples import IGNORED, Example, ellipse_in
 
@@ -48,16 +51,47 @@ def scene_tile(rng: Generator, example: Example) -> Example:
     return _tile(example, rng.random(2) * (size - span + 0.99), span, tile)
 
 
+def _corner(rng: Generator, example: Example, span: Floats, ball_share: float) -> Floats:
+    room = np.array(example.image.shape[1::-1]) - span
+    corner = rng.random(2) * room
+    if len(example.boxes) and rng.random() < ball_share:
+        box = example.boxes[rng.integers(len(example.boxes))]
+        corner = ((box[:2] + box[2:]) / 2 - rng.random(2) * span).clip(0, room)
+    return corner
+
+
 def photo_tile(rng: Generator, example: Example) -> Example:
     """A tile of any zoom, usually with one of the photo's balls in it."""
     size, tile = np.array(example.image.shape[1::-1]), _tile_size(rng)
     zoom = log_uniform(rng, 0.45, min(2.6, (size / _TILE).min())) * rng.uniform(0.87, 1.15, 2)
     span = np.minimum(tile * zoom, size)
-    corner = rng.random(2) * (size - span)
-    if len(example.boxes) and rng.random() < 0.85:
-        box = example.boxes[rng.integers(len(example.boxes))]
-        corner = ((box[:2] + box[2:]) / 2 - rng.random(2) * span).clip(0, size - span)
-    return _tile(example, corner, span, tile)
+    return _tile(example, _corner(rng, example, span, 0.85), span, tile)
+
+
+def level_tile(rng: Generator, example: Example) -> Example:
+    """A tile near the picture's own scale. It falls short where the picture does."""
+    zoom = log_uniform(rng, 0.65, 1.5) * rng.uniform(0.85, 1.18, 2)
+    span = np.minimum(_TILE * zoom, example.image.shape[1::-1])
+    size = np.ceil(span / zoom).astype(int).clip(max=_TILE)
+    return _tile(example, _corner(rng, example, span, 0.7), span, size)
+
+
+def degrade(rng: Generator, image: Image) -> Image:
+    """Now and then, the blur of a moving robot or the noise of a dim room."""
+    if rng.random() < 0.15:
+        image = cv2.blur(image, (rng.integers(1, 4, 2) * 2 - 1).tolist())
+    if rng.random() < 0.1:
+        noise = np.frombuffer(rng.bytes(image.size), np.uint8).reshape(image.shape)
+        strength = rng.uniform(0.02, 0.12)
+        image = cv2.addWeighted(image, 1, noise, strength, -127.5 * strength)
+    return image
+
+
+def finder_batch(tiles: Sequence[Example]) -> Image:
+    frames = np.zeros((len(tiles), TILE_HEIGHT, TILE_WIDTH, 3), np.uint8)
+    for frame, tile in zip(frames, tiles, strict=True):
+        frame[: len(tile.image), : tile.image.shape[1]] = tile.image
+    return np.stack([finder_input(frame) for frame in frames])
 
 
 def _recolored(rng: Generator, image: Image, any_hue: bool) -> Image:

@@ -1,6 +1,6 @@
 """Rendered scenes on disk. Rendering one costs ten times as much as training on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -52,12 +52,16 @@ def _fair_example(rendering: Rendering, place: str) -> Example:
     return example
 
 
-def render_shard(path: Path, seed: int, count: int, photos: Sequence[Image]) -> None:
-    rng = np.random.default_rng(seed)
-    records = np.zeros(count, _RECORD)
-    for record in records:
+def rendered_examples(rng: Generator, photos: Sequence[Image]) -> Iterator[Example]:
+    while True:
         place = str(rng.choice(list(_PLACE_SHARES), p=list(_PLACE_SHARES.values())))
-        example = _fair_example(_rendering(rng, place, photos), place)
+        yield _fair_example(_rendering(rng, place, photos), place)
+
+
+def render_shard(path: Path, seed: int, count: int, photos: Sequence[Image]) -> None:
+    examples = rendered_examples(np.random.default_rng(seed), photos)
+    records = np.zeros(count, _RECORD)
+    for record, example in zip(records, examples, strict=False):
         record["count"] = balls = len(example.kinds)
         record["image"] = example.image
         record["boxes"][:balls], record["kinds"][:balls] = example.boxes, example.kinds

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ballvision.core.arrays import Floats, Image
 from ballvision.core.detections import Detections
+from ballvision.detectors.crops import Window, cut_crops
 from ballvision.training.kinds import KINDS
 
 IGNORED = -1  # a ball too small, faint or hidden to ask for, yet no false alarm if it is found
@@ -19,7 +20,10 @@ RIM = np.array([[np.cos(a), np.sin(a)] for a in np.arange(24) * np.pi / 12], np.
 class Example:
     image: Image
     boxes: Floats
-    kinds: NDArray[Any]  # indices into KINDS, or IGNORED
+    kinds: NDArray[Any]  # indices into the net's kinds, or IGNORED
+
+    def ball_crops(self) -> Image:
+        return cut_crops([self.image], list(map(Window.around, self.boxes)))
 
 
 def ellipse_in(box: Floats, scale: float = 1.0) -> Floats:

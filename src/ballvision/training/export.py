@@ -4,13 +4,14 @@ import copy
 import io
 import tempfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import onnx
 import torch
+from numpy.random import Generator
 from onnx import TensorProto, helper
 from onnxruntime import quantization
 from torch import Tensor, nn
@@ -21,6 +22,8 @@ from ballvision.detectors.crops import CROP_SIZE
 from ballvision.detectors.grid import ALIGNMENT
 from ballvision.detectors.model_card import ModelCard
 from ballvision.nets.tiny import TinyNet
+from ballvision.training.augment import finder_batch
+from ballvision.training.examples import Example
 
 OPSET, IR_VERSION = 17, 8  # old enough for every ONNX Runtime that we support
 
@@ -30,6 +33,18 @@ class Calibration(NamedTuple):
 
     frames: Image
     crops: Image
+
+    @classmethod
+    def drawn(cls, draw: Callable[[Generator], Example], count: int = 256) -> "Calibration":
+        rng = np.random.default_rng(0)
+        tiles = [draw(rng) for _ in range(count)]
+        return cls(finder_batch(tiles), np.concatenate([tile.ball_crops() for tile in tiles]))
+
+
+def card_for(classes: tuple[str, ...], sizes: tuple[int, ...], confidence: float) -> ModelCard:
+    return ModelCard(
+        classes, sizes, confidence, candidate_threshold=0.3, max_candidates=64, heat_weight=0.3
+    )
 
 
 def _finder_for(net: TinyNet, families: list[int]) -> nn.Module:
@@ -133,6 +148,7 @@ def export(
     calibration: Calibration | None,
 ) -> None:
     """In int8 with a calibration, and in float without."""
+    net = copy.deepcopy(net).cpu()  # tracing would leave it unfit for more training
     frames, crops = calibration or (None, None)
     choice = helper.make_node(
         "If",

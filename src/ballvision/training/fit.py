@@ -1,37 +1,46 @@
 """The training loop. It resumes from its checkpoint, and scales out under torchrun."""
 
+import copy
+import math
 import os
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
+from accelerate import Accelerator, InitProcessGroupKwargs
+from accelerate.utils import broadcast
 from numpy.random import Generator
 from torch import nn
 
-from ballvision.core.errors import InputError
-from ballvision.core.files import replacing
+from ballvision.training.checkpoint import Checkpoint, Record
 from ballvision.training.optimizer import ConvOptimizer
-
-CHECKPOINT_VERSION = 1
 
 
 @dataclass(frozen=True)
 class Schedule:
-    steps: int
+    """Training ends at its last step or its last second, whichever comes first."""
+
+    steps: float = math.inf
+    seconds: float = math.inf  # of a whole run; a resumed one takes the share that is left
     batch_size: int = 32  # for each process
     learning_rate: float = 4e-3
     weight_decay: float = 0.05
+    warm_up_steps: int = 100
+    muon: bool = True
     seed: int = 0
-    checkpoint_every: int = 500
+    checkpoints: int = 20  # evenly spaced
 
-    def rate_at(self, step: int) -> float:
+    def rate_at(self, step: int, progress: float) -> float:
         """A short warm-up, a plateau, and a straight line down to zero."""
-        return self.learning_rate * min((step + 1) / 100, 1, (1 - step / self.steps) / 0.7)
+        return self.learning_rate * min((step + 1) / self.warm_up_steps, 1, (1 - progress) / 0.7)
+
+    def settings(self) -> dict[str, float]:
+        """What a resumed run must share with the first."""
+        return {k: v for k, v in asdict(self).items() if k not in ("seconds", "checkpoints")}
 
 
 def start_accelerator() -> Accelerator:
@@ -42,7 +51,7 @@ def start_accelerator() -> Accelerator:
         if cuda
         else torch.cpu._is_avx512_bf16_supported()
     )
-    handlers = [DistributedDataParallelKwargs(broadcast_buffers=False)]
+    handlers = []
     if 0 < torch.cuda.device_count() < int(os.environ.get("LOCAL_WORLD_SIZE", 1)):
         # One process cannot make examples as fast as a GPU uses them, so several may share one.
         # NCCL refuses that, and Accelerate takes the local rank for the GPU's number.
@@ -56,42 +65,52 @@ def fit(
     task: nn.Module,
     draw: Callable[[Generator], object],
     schedule: Schedule,
-    checkpoint: Path,
+    path: Path,
     accelerator: Accelerator,
-) -> None:
-    """Train `task`, which maps a list of `draw`'s examples and a generator to named losses."""
+    review: Callable[[float], Mapping[str, float]] = lambda progress: {},
+    watch: Callable[[float, Record | None], None] = lambda progress, record: None,
+) -> Checkpoint:
+    """Train `task`, which maps a list of `draw`'s examples and a generator to named losses.
+
+    At each checkpoint the main process calls `review` for more figures to record. It ends with
+    the weights whose "merit" was highest, or else with the last. `watch` hears of every step.
+    """
+    started = time.monotonic()
     task.to(accelerator.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     model = accelerator.prepare(task)  # may move the weights, so it comes before the optimizer
-    optimizer, first = ConvOptimizer(task, schedule.weight_decay), 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, accelerator.device, weights_only=True)
-        if (saved["version"], saved["schedule"]) != (CHECKPOINT_VERSION, asdict(schedule)):
-            raise InputError(f"{checkpoint}: made with other settings. Move it away to start anew")
-        task.load_state_dict(saved["task"])
-        optimizer.load_state_dict(saved["optimizer"])
-        first = saved["step"]
+    optimizer = ConvOptimizer(task, schedule.weight_decay, schedule.muon)
+    state = Checkpoint(schedule.settings())
+    if path.exists():
+        state = Checkpoint.restore(path, schedule.settings(), task, optimizer)
+    resumed_at = progress = state.progress
 
     totals: Counter[str] = Counter()
-    started = time.monotonic()
-    for step in range(first, schedule.steps):
+    while progress < 1:
         # Seeding each step makes a resumed run draw what an unbroken one would.
-        rng = np.random.default_rng([schedule.seed, step, accelerator.process_index])
+        rng = np.random.default_rng([schedule.seed, state.step, accelerator.process_index])
         losses = model([draw(rng) for _ in range(schedule.batch_size)], rng)
         accelerator.backward(sum(losses.values()))
-        optimizer.step(schedule.rate_at(step))
+        optimizer.step(schedule.rate_at(state.step, progress))
         totals.update({"steps": 1} | {name: loss.item() for name, loss in losses.items()})
 
-        done = step + 1
-        if accelerator.is_main_process and (
-            done % schedule.checkpoint_every == 0 or done == schedule.steps
-        ):
-            state = {"version": CHECKPOINT_VERSION, "schedule": asdict(schedule), "step": done}
-            with replacing(checkpoint) as scratch:
-                torch.save(
-                    state | {"task": task.state_dict(), "optimizer": optimizer.state_dict()},
-                    scratch,
-                )
-            means = "  ".join(f"{name} {totals[name] / totals['steps']:.3f}" for name in losses)
-            minutes = (time.monotonic() - started) / 60
-            print(f"step {done}/{schedule.steps}  {minutes:.1f} min  {means}", flush=True)
+        state.step += 1
+        progress = min(1, state.step / schedule.steps)
+        if schedule.seconds < math.inf:  # every process must go by the same clock
+            spent = resumed_at + (time.monotonic() - started) / schedule.seconds
+            shared = broadcast(torch.tensor(spent, device=accelerator.device))
+            progress = min(1, max(progress, shared.item()))
+        if not accelerator.is_main_process:
+            continue
+        record = None
+        if int(progress * schedule.checkpoints) > int(state.progress * schedule.checkpoints):
+            record = {"step": state.step, "progress": progress}
+            record |= {name: totals[name] / totals["steps"] for name in losses}
+            state.history.append(record := record | dict(review(progress)))
+            if state.best_record is record:
+                state.best = copy.deepcopy(task.state_dict())
+            state.save(path, task, optimizer)
             totals.clear()
+        watch(progress, record)
+    if accelerator.is_main_process:
+        task.load_state_dict(state.best)
+    return state

@@ -12,14 +12,17 @@ def _matrix(weight: Tensor) -> Tensor:
 
 
 class ConvOptimizer:
-    def __init__(self, net: nn.Module, weight_decay: float) -> None:
+    def __init__(self, net: nn.Module, weight_decay: float, muon: bool) -> None:
+        """Muon works in bfloat16, which many laptops do slowly. Without it, AdamW takes all."""
         named = dict(net.named_parameters())
         hidden = {name: p for name, p in named.items() if p.ndim == 4 and "head" not in name}
         self._kernels = [(kernel, _matrix(kernel)) for kernel in hidden.values()]
         matrices = [matrix for _, matrix in self._kernels]
         others = [parameter for name, parameter in named.items() if name not in hidden]
         self._parts = (
-            torch.optim.Muon(matrices, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.Muon(matrices, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw")
+            if muon
+            else torch.optim.AdamW(matrices, weight_decay=weight_decay, fused=True),
             torch.optim.AdamW(others, weight_decay=0, fused=True),
         )
         self._net = net

@@ -5,23 +5,24 @@ from pathlib import Path
 from ballvision.core.arrays import Image
 from ballvision.core.dataset import ANY_BALL
 from ballvision.data.classes import class_names, match_classes, relabel
+from ballvision.data.download import SETS_IN_SHIPPED_WEIGHTS
 from ballvision.data.folders import open_dataset
 from ballvision.scenes.balls import LABELS
 from ballvision.training.examples import Example, example_of
 
-# Only these sets' licences allow it, and only their train splits. Each photo counts this many
-# times, so that the large sets from one camera do not drown the small, varied ones.
-REPEATS = {"rescue-airborne": 1, "soccer-msl": 1, "soccer-omni": 2, "no-ball": 16}
+# Each photo counts this many times, so that the large sets from one camera do not drown the small,
+# varied ones.
+REPEATS = {"soccer-omni": 2, "no-ball": 16}
 
 
 def allowed_photos(datasets: Path) -> list[Example]:
     examples = []
-    for name, repeats in REPEATS.items():
+    for name in SETS_IN_SHIPPED_WEIGHTS:
         dataset = open_dataset(datasets / name, "train")
         mapping = match_classes(class_names(dataset), LABELS)
         mapping |= {each: "soccer" for each, label in mapping.items() if label == ANY_BALL}
         for sample in relabel(dataset, mapping):
-            examples += [example_of(sample.image(), sample.truth)] * repeats
+            examples += [example_of(sample.image(), sample.truth)] * REPEATS.get(name, 1)
     return examples
 
 

@@ -4,18 +4,15 @@ from pathlib import Path
 
 import click
 import cv2
-import numpy as np
 import safetensors.torch
 import torch
 
 from ballvision.core.files import replacing
-from ballvision.detectors.crops import Window, cut_crops
-from ballvision.detectors.grid import finder_input
 from ballvision.detectors.loading import WEIGHTS
-from ballvision.detectors.model_card import ModelCard
 from ballvision.nets.tiny import TinyNet
 from ballvision.training.bank import Bank, render_shard
-from ballvision.training.export import Calibration, export
+from ballvision.training.checkpoint import Record
+from ballvision.training.export import Calibration, card_for, export
 from ballvision.training.fit import Schedule, fit, start_accelerator
 from ballvision.training.kinds import FAMILIES, FAMILY_OF_KIND, KINDS, PRESETS
 from ballvision.training.mixture import Mixture
@@ -41,23 +38,18 @@ def load_net(path: Path = WEIGHTS / FLOAT_WEIGHTS) -> TinyNet:
     return net.eval()
 
 
-def calibration_from(mixture: Mixture) -> Calibration:
-    rng = np.random.default_rng(0)
-    examples = [mixture(rng) for _ in range(256)]
-    frames = np.stack([finder_input(each.image) for each in examples])
-    crops = np.concatenate(
-        [cut_crops([each.image], list(map(Window.around, each.boxes))) for each in examples]
-    )
-    return Calibration(frames, crops)
-
-
 def export_presets(net: TinyNet, folder: Path, calibration: Calibration | None = None) -> None:
     """In int8 with a calibration, and in float without."""
     for name, preset in PRESETS.items():
         kinds = [[KINDS.index(kind) for kind in group] for group in preset.kinds.values()]
         families = sorted({FAMILY_OF_KIND[kind] for group in kinds for kind in group})
-        card = ModelCard(tuple(preset.kinds), preset.input_sizes, preset.confidence, 0.3, 64, 0.3)
+        card = card_for(tuple(preset.kinds), preset.input_sizes, preset.confidence)
         export(net, folder / f"{name}.onnx", card, families, kinds, calibration)
+
+
+def _print_record(progress: float, record: Record | None) -> None:
+    if record:
+        print("  ".join(f"{name} {value:.5g}" for name, value in record.items()), flush=True)
 
 
 @click.command(context_settings={"show_default": True})
@@ -83,17 +75,26 @@ def main(
             print(f"rendered {shard}", flush=True)
     accelerator.wait_for_everyone()
 
-    schedule = Schedule(steps, tiles // accelerator.num_processes, learning_rate=6e-3)
+    schedule = Schedule(
+        steps, batch_size=tiles // accelerator.num_processes, learning_rate=6e-3, checkpoints=100
+    )
     mixture = Mixture(Bank(shards), photos)
     torch.manual_seed(schedule.seed)
     net = TinyNet(FAMILIES, len(KINDS))
     if compile:
         net.finder.compile()
         net.judge.compile()
-    fit(DetectorTask(net), mixture, schedule, work / "checkpoint.pt", accelerator)
+    fit(
+        DetectorTask(net, FAMILY_OF_KIND),
+        mixture,
+        schedule,
+        work / "checkpoint.pt",
+        accelerator,
+        watch=_print_record,
+    )
     if accelerator.is_main_process:
         save_net(net, out / FLOAT_WEIGHTS)
-        export_presets(load_net(out / FLOAT_WEIGHTS), out, calibration_from(mixture))
+        export_presets(load_net(out / FLOAT_WEIGHTS), out, Calibration.drawn(mixture))
     accelerator.end_training()
 
 

@@ -11,7 +11,6 @@ from ballvision.core.geometry import box_iou, boxes_around, clip_boxes
 from ballvision.detectors.crops import Window, cut_crops
 from ballvision.detectors.grid import STRIDE, USUAL_SIZE, peaks
 from ballvision.training.examples import IGNORED, Example
-from ballvision.training.kinds import FAMILIES, FAMILY_OF_KIND
 
 NO_BALL = 0  # the judge's first class; kind k is class k + 1
 
@@ -31,10 +30,13 @@ class JudgeTargets:
     terms: Floats
 
 
-def finder_targets(examples: Sequence[Example], rows: int, columns: int) -> FinderTargets:
+def finder_targets(
+    examples: Sequence[Example], family_of_kind: Sequence[int], rows: int, columns: int
+) -> FinderTargets:
     """A Gaussian on each ball's centre, weighted so that large and small balls count alike."""
+    families = max(family_of_kind) + 1
     heat, terms, term_weight, nearest = (
-        np.zeros((len(examples), depth, rows, columns), np.float32) for depth in (FAMILIES, 4, 4, 1)
+        np.zeros((len(examples), depth, rows, columns), np.float32) for depth in (families, 4, 4, 1)
     )
     heat_weight = np.ones_like(nearest)
     xs, ys = np.arange(columns, dtype=np.float32) + 0.5, np.arange(rows, dtype=np.float32) + 0.5
@@ -55,7 +57,7 @@ def finder_targets(examples: Sequence[Example], rows: int, columns: int) -> Find
             if kind == IGNORED:
                 heat_weight[number, 0][near][own] = term_weight[number][:, *near][:, own] = 0
                 continue
-            plane = heat[number, FAMILY_OF_KIND[kind]][near]
+            plane = heat[number, family_of_kind[kind]][near]
             np.maximum(plane, bump, out=plane)
             mass = float(bump.sum())
             heat_weight[number, 0][near][own] = (1 + bump * (3 / mass**0.5 - 1))[own]

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ballvision.core.arrays import Floats, Image
-from ballvision.detectors.grid import finder_input
 from ballvision.nets.tiny import TinyNet
+from ballvision.training.augment import finder_batch
 from ballvision.training.examples import Example
 from ballvision.training.targets import NO_BALL, finder_targets, judge_targets
 
@@ -20,14 +20,13 @@ CROPS_PER_EXAMPLE = 5
 class DetectorTask(nn.Module):
     """Trains finder and judge together."""
 
-    def __init__(self, net: TinyNet) -> None:
+    def __init__(self, net: TinyNet, family_of_kind: Sequence[int]) -> None:
         super().__init__()
-        self.net = net
+        self.net, self._family_of_kind = net, family_of_kind
 
     def forward(self, examples: Sequence[Example], rng: Generator) -> dict[str, Tensor]:
-        frames = np.stack([finder_input(example.image) for example in examples])
-        grids = self.net.finder(self._pixels(frames)).float()
-        wanted = finder_targets(examples, *grids.shape[2:])
+        grids = self.net.finder(self._pixels(finder_batch(examples))).float()
+        wanted = finder_targets(examples, self._family_of_kind, *grids.shape[2:])
         logits, heat = grids[:, 4:], self._tensor(wanted.heat)
         # Quality focal loss: cross-entropy that fades where the answer is already close.
         focal = functional.binary_cross_entropy_with_logits(logits, heat, reduction="none")

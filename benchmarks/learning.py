@@ -1,0 +1,143 @@
+"""make learning: writes reports/learning.md and learning.json.
+
+The runs take hours in all, so each is saved as it ends, and only those not yet in
+learning.json are made. Delete that file to make them all again.
+"""
+
+import fnmatch
+import json
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from ballvision.data.folders import read_collection
+from ballvision.scenes.striped import write_striped_photos
+from benchmarks.learners import run_ballvision, run_yolo, write_subset
+from benchmarks.report import provenance, table, verdict, write_report
+
+TASKS = {"rescue-chrome": (100, 0.95), "tennis-phone": (100, 0.95), "striped": (50, 0.97)}
+MINUTES, TIME_SLACK, STRIPED_TEST_PHOTOS = 5, 0.2, 200
+CURVE_SET, CURVE = "rescue-chrome", (10, 25, 50, 100, 282)
+
+
+class Run(NamedTuple):
+    learner: str
+    dataset: str
+    photos: int
+    minutes: int
+
+    def __str__(self) -> str:
+        return "/".join(map(str, self))
+
+
+def _runs(learner: str, minutes: int) -> list[Run]:
+    return [Run(learner, name, photos, minutes) for name, (photos, _) in TASKS.items()]
+
+
+OURS = _runs("ballvision", MINUTES)
+CURVE_RUNS = [Run("ballvision", CURVE_SET, photos, MINUTES) for photos in CURVE]
+PEERS = _runs("yolo26n", MINUTES), _runs("yolo26n", 10 * MINUTES)
+
+
+def _make(run: Run, datasets: Path, work: Path) -> dict[str, Any]:
+    if run.dataset == "striped":
+        write_striped_photos(work / "photos", run.photos, seed=1)
+        write_striped_photos(work / "test", STRIPED_TEST_PHOTOS, seed=2)
+        test = read_collection(work / "test").photos
+    else:
+        write_subset(datasets / run.dataset, run.photos, work / "photos")
+        test = [p for p in read_collection(datasets / run.dataset).photos if p.split == "test"]
+    learn = run_ballvision if run.learner == "ballvision" else run_yolo
+    return learn(work / "photos", test, run.minutes) | {"machine": provenance()["machine"]}
+
+
+def _counts(result: dict[str, Any]) -> str:
+    return "{hits} / {misses} / {false_alarms}".format(**result)
+
+
+def _our_row(run: Run, result: dict[str, Any]) -> list[object]:
+    target, overrun = TASKS[run.dataset][1], result["seconds"] / (60 * run.minutes) - 1
+    return [
+        *(f"`{run.dataset}`", run.photos, _counts(result), f"{result['f1']:.3f}"),
+        f"{target}, {verdict(result['f1'] >= target)}",
+        f"{result['seconds']:.0f} s, {verdict(abs(overrun) <= TIME_SLACK)}",
+        f"{result['precision_of_export']}, {result['input_size']} px",
+        f"{ratio:.2f}x" if (ratio := result["times_shipped"]) else "no preset of this size",
+    ]
+
+
+def _peer_cell(ours: dict[str, Any], peer: dict[str, Any] | None) -> str:
+    if peer is None:
+        return "not run"
+    return f"{peer['f1']:.3f} after {peer['epochs']} epochs, {verdict(ours['f1'] > peer['f1'])}"
+
+
+def _sections(done: dict[Run, dict[str, Any]]) -> list[str]:
+    counts = "Hits / misses / false alarms"
+    return [
+        "# Learning from a few photos",
+        f"Written by `make learning`. Each run is `ballvision train --minutes {MINUTES}` on a "
+        "seeded choice of a set's train photos, from which it takes its own val. The exported file "
+        "is scored on the set's test split. The labels of `rescue-chrome` are model-labelled, and "
+        "no person has checked them. `striped` is rendered: a blue striped ball that the shipped "
+        f"net never saw, with {STRIPED_TEST_PHOTOS} test photos. Each figure is one run, and as "
+        "training goes by the clock, the next may differ by a few balls.",
+        table(
+            [
+                *("Set", "Photos", counts, "F1", "Target", f"Time, within {TIME_SLACK:.0%}"),
+                *("Export", "Time for a frame, against the shipped preset's"),
+            ],
+            (_our_row(run, done[run]) for run in OURS if run in done),
+        ),
+        "## Against YOLO26n",
+        "The target is to be ahead. YOLO26n gets the same photos, split, input size and cores, and "
+        "its best threshold on val. **It starts from scratch**, as its pretrained weights could "
+        "not be downloaded; with them it would do much better. Its set-up is not counted.",
+        table(
+            ["Set", "ballvision F1", *(f"YOLO26n F1, {runs[0].minutes} minutes" for runs in PEERS)],
+            (
+                [
+                    *(f"`{run.dataset}`", f"{done[run]['f1']:.3f}"),
+                    *(_peer_cell(done[run], done.get(peer)) for peer in peers),
+                ]
+                for run, *peers in zip(OURS, *PEERS, strict=True)
+                if run in done
+            ),
+        ),
+        f"## Photos needed, on `{CURVE_SET}`",
+        table(
+            ["Photos", counts, "F1"],
+            (
+                [run.photos, _counts(done[run]), f"{done[run]['f1']:.3f}"]
+                for run in CURVE_RUNS
+                if run in done
+            ),
+        ),
+    ]
+
+
+@click.command()
+@click.argument("datasets", type=Path)
+@click.argument("reports", type=Path)
+@click.option("--only", default="*", help="Such as 'yolo26n/*/5': learner/set/photos/minutes.")
+def main(datasets: Path, reports: Path, only: str) -> None:
+    runs, stored = [*OURS, *PEERS[0], *CURVE_RUNS, *PEERS[1]], reports / "learning.json"
+    earlier = json.loads(stored.read_text()) if stored.exists() else {}
+    same_weights = earlier.get("weights") == provenance()["weights"]
+    done = {
+        run: earlier["runs"][str(run)]
+        for run in runs
+        if str(run) in earlier.get("runs", ()) and (same_weights or run.learner != "ballvision")
+    }
+    for run in runs:
+        if run not in done and fnmatch.fnmatch(str(run), only):
+            with tempfile.TemporaryDirectory() as work:
+                done[run] = _make(run, datasets.resolve(), Path(work))
+            figures = {"runs": {str(each): result for each, result in done.items()}}
+            write_report(stored, _sections(done), figures)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""Exporting a fine-tuned net, and choosing between its versions on the user's photos."""
+
+import shutil
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from ballvision.core.dataset import Sample
+from ballvision.core.files import replacing
+from ballvision.data.labels import LabelledPhoto
+from ballvision.data.photos import read_photo
+from ballvision.detectors.loading import load
+from ballvision.evaluation.scores import run, score
+from ballvision.evaluation.thresholds import THRESHOLDS, ball_count, best_threshold, f1_by_threshold
+from ballvision.evaluation.training_result import Choice
+from ballvision.nets.tiny import TinyNet
+from ballvision.training.export import Calibration, card_for, export
+from ballvision.training.own_photos import OwnPhotos
+
+_HELD_PHOTOS = 100  # of each split, in memory
+
+
+def spread(photos: Sequence[LabelledPhoto], most: int) -> list[LabelledPhoto]:
+    """At most so many, evenly spaced among those with balls and those without."""
+    ordered = sorted(photos, key=lambda photo: not photo.shapes)
+    count = min(most, len(ordered))
+    return [ordered[place * len(ordered) // count] for place in range(count)]
+
+
+def samples_of(photos: Sequence[LabelledPhoto]) -> list[Sample]:
+    return [Sample(photo.name, partial(read_photo, photo.path), photo.truth) for photo in photos]
+
+
+class Contest:
+    """Every version is judged as an ONNX file, by the code that will run on the robot."""
+
+    def __init__(self, net: TinyNet, own: OwnPhotos, scratch: Path) -> None:
+        self._net, self._own, self._scratch = net, own, scratch
+        self._val, self._train = (
+            [self._held(photo) for photo in spread(own.splits[split], _HELD_PHOTOS)]
+            for split in ("val", "train")
+        )
+
+    def _held(self, photo: LabelledPhoto) -> Sample:
+        example = self._own.levels(photo)[0]
+        return Sample(photo.name, lambda: example.image, self._own.truth_in(example))
+
+    def _export(self, name: str, confidence: float, calibration: Calibration | None = None) -> Path:
+        path, classes = self._scratch / f"{name}.onnx", self._own.classes
+        card = card_for(classes, self._own.input_sizes, confidence)
+        export(self._net, path, card, [0], [[kind] for kind in range(len(classes))], calibration)
+        return path
+
+    def review(self, progress: float) -> dict[str, float]:
+        """Val F1 over a range of thresholds. An early checkpoint must be a whole ball better."""
+        outcomes = run(load(self._export("float", THRESHOLDS[0])), self._val)
+        f1 = float(f1_by_threshold(outcomes)[(THRESHOLDS >= 0.4) & (THRESHOLDS <= 0.7)].mean())
+        return {"val_f1": f1, "merit": f1 + progress / ball_count(outcomes)}
+
+    def finish(self, calibration: Calibration, out: Path) -> Choice:
+        confidence = best_threshold(run(load(self._export("float", THRESHOLDS[0])), self._val))
+        paths = self._export("float", confidence), self._export("int8", confidence, calibration)
+        # Val alone is so small that one ball's luck would decide.
+        f1s = (score(run(load(path), self._val + self._train)).counts.f1 or 0 for path in paths)
+        choice = Choice(confidence, *f1s)
+        with replacing(out) as scratch:
+            shutil.copyfile(self._scratch / f"{choice.precision}.onnx", scratch)
+        return choice

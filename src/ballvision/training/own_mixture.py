@@ -1,0 +1,76 @@
+"""What a fine-tuning batch is drawn from: a user's photos, and scenes rendered around them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+from numpy.random import Generator
+
+from ballvision.augmentation.paste import cutouts, paste
+from ballvision.core.geometry import box_iou, boxes_around
+from ballvision.scenes.colors import log_uniform, pick
+from ballvision.training.augment import degrade, level_tile, scene_tile, vary
+from ballvision.training.bank import rendered_examples
+from ballvision.training.examples import IGNORED, Example
+from ballvision.training.own_photos import OwnPhotos
+from ballvision.training.pool import Pool
+from ballvision.training.real_photos import without_balls
+
+_PHOTO_BYTES, _SCENE_BYTES = 1_500_000_000, 500_000_000
+_PHOTO_SHARE, _PASTE_SHARE = 0.6, 0.3
+_SAMPLED_PHOTOS = 300  # that balls and backdrops are cut from
+
+
+def _photo_source(own: OwnPhotos, rng: Generator) -> Iterator[list[Example]]:
+    """Each photo once if all fit in memory, and otherwise round and round."""
+    photos, size = own.splits["train"], 0
+    while size == 0 or size > _PHOTO_BYTES:
+        for index in rng.permutation(len(photos)):
+            levels = own.levels(photos[index])
+            size += sum(level.image.nbytes for level in levels)
+            yield levels
+
+
+class OwnMixture:
+    def __init__(
+        self, own: OwnPhotos, rendered_classes: Sequence[int | None], rng: Generator, seconds: float
+    ) -> None:
+        """Takes about `seconds` to get ready, or less."""
+        self._classes = own.classes
+        self._photos = Pool(_photo_source(own, rng), 0.15, _PHOTO_BYTES)
+        self._photos.fill(seconds * 0.8)
+        sampled = list(islice(self._photos.items, _SAMPLED_PHOTOS))
+        self._balls = [
+            ball for sharp, *_ in sampled for ball in cutouts(sharp.image, own.truth_in(sharp))
+        ]
+        backdrops = without_balls([levels[1] for levels in sampled])
+        scenes = ([_recast(e, rendered_classes)] for e in rendered_examples(rng, backdrops))
+        self._scenes = Pool(scenes, 0.08, _SCENE_BYTES)
+        self._scenes.fill(seconds * 0.2)
+
+    def _with_pasted_ball(self, rng: Generator, tile: Example) -> Example:
+        ball = pick(rng, self._balls)
+        size = log_uniform(rng, 9, min(110, 2 * max(ball.patch.shape)))
+        center = rng.uniform(0.05, 0.95, 2) * tile.image.shape[1::-1]
+        if box_iou(boxes_around(center[None], np.full((1, 2), size)), tile.boxes).any():
+            return tile
+        box = paste(rng, tile.image, ball, center, size)
+        kinds = np.append(tile.kinds, self._classes.index(ball.label))
+        return Example(tile.image, np.vstack([tile.boxes, np.float32(box)]), kinds)
+
+    def __call__(self, rng: Generator) -> Example:
+        if rng.random() < _PHOTO_SHARE:
+            sharpest, main, *coarse = self._photos.draw(rng)
+            tile = level_tile(rng, pick(rng, (main, main, main, main, sharpest, *coarse)))
+        else:
+            tile = scene_tile(rng, self._scenes.draw(rng)[0])
+        if self._balls and rng.random() < _PASTE_SHARE:
+            tile = self._with_pasted_ball(rng, tile)
+        return vary(rng, replace(tile, image=degrade(rng, tile.image)))
+
+
+def _recast(example: Example, classes: Sequence[int | None]) -> Example:
+    kinds = [kind if kind == IGNORED else classes[kind] for kind in example.kinds.tolist()]
+    kept = [row for row, kind in enumerate(kinds) if kind is not None]
+    return Example(example.image, example.boxes[kept], np.array([kinds[r] for r in kept], int))
