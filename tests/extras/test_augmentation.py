@@ -88,11 +88,11 @@ def test_boxes_and_masks_follow(name):
     assert changed >= 10
 
 
-@each_transform
-def test_the_input_is_neither_changed_nor_shared(name):
+@pytest.mark.parametrize("transform", [*TRANSFORMS.values(), replace(TRAINING, chance=0)])
+def test_the_input_is_neither_changed_nor_shared(transform):
     for seed in range(8):
         picture = painted(seed)
-        after = TRANSFORMS[name](np.random.default_rng(seed), picture)
+        after = transform(np.random.default_rng(seed), picture)
         after.image[:], after.masks[:], after.truth.xyxy[:] = 0, False, 0
         assert same(picture, painted(seed))
 
