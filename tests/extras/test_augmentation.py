@@ -227,6 +227,7 @@ def test_rendered_masks_fill_their_boxes():
     for each in pictures:
         tight = Picture.from_masks(each.image, each.masks, each.truth.label)
         assert tight.truth.xyxy == pytest.approx(each.truth.xyxy, abs=1.01)
+        assert each.masks.sum(axis=0).max() <= 1  # a hidden part is in no mask
     untouched = deepcopy(pictures[0])
     pictures[0].image[:] = 0
     assert same(scenes.picture(0), untouched)

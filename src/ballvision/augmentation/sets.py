@@ -75,7 +75,7 @@ def rendered_pictures(
 ) -> PictureSet:
     """Random scenes, which are rendered now and kept in memory."""
     shots = (random_rendering(rng, place, size) for _ in range(count))
-    pictures = (Picture.from_boxes(shot.image, shot.truth) for shot in shots)
+    pictures = (Picture(shot.image, shot.truth, shot.masks) for shot in shots)
     return PictureSet((f"{place}-{n}", partial(deepcopy, each)) for n, each in enumerate(pictures))
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ballvision.core.arrays import Floats, Image
+from ballvision.core.arrays import Floats, Image, Mask
 from ballvision.core.camera import Camera
 from ballvision.core.detections import Detections
 from ballvision.scenes.canvas import NEAR, Canvas, Patch, Window
@@ -27,6 +27,12 @@ class Rendering:
     truth: Detections  # the visible part of each ball that shows
     visible: Floats  # for each of them, the share that is in the frame and not hidden
     index: list[int]  # for each of them, its place in scene.balls
+    owner: Floats  # for each pixel, the place in scene.balls of the ball that it shows, or -1
+
+    @property
+    def masks(self) -> Mask:
+        """(n, height, width): the visible pixels of each ball in `truth`."""
+        return self.owner == np.reshape(self.index, (-1, 1, 1))
 
 
 def render(scene: Scene, camera: Camera, sensor: Sensor, rng: Generator) -> Rendering:
@@ -55,7 +61,8 @@ def render(scene: Scene, camera: Camera, sensor: Sensor, rng: Generator) -> Rend
             visible.append(min(1.0, cv2.countNonZero(mask) / cv2.contourArea(rim)))
             index.append(number)
     truth = Detections.certain(boxes, [scene.balls[number].label for number in index])
-    return Rendering(develop(canvas.light, sensor, rng), truth, np.array(visible), index)
+    image = develop(canvas.light, sensor, rng)
+    return Rendering(image, truth, np.array(visible), index, canvas.owner)
 
 
 def outline(camera: Camera, position: Floats, radius: float) -> Floats | None:
