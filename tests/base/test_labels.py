@@ -265,3 +265,12 @@ def test_each_label_file_goes_with_the_photos_and_names_beside_it(tmp_path):
 
 def test_an_accent_matches_however_it_is_stored(tmp_path):
     assert len(open_dataset(make(tmp_path, {"a.json": coco("\xe9.png")}, ["e\u0301.png"]))) == 1
+
+
+def test_a_label_file_belongs_to_the_photo_beside_it_not_to_a_namesake_below(tmp_path):
+    for folder, x in ((tmp_path, 0.2), (tmp_path / "more", 0.7)):
+        folder.mkdir(exist_ok=True)
+        cv2.imwrite(str(folder / "a.png"), np.full((50, 100, 3), x * 255, np.uint8))
+        (folder / "a.txt").write_text(f"0 {x} 0.5 0.2 0.4")
+    centers = {each.name: each.truth.center[0, 0] for each in open_dataset(tmp_path)}
+    assert centers == {"a.png": 20, "more/a.png": 70}

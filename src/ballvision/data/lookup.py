@@ -59,6 +59,8 @@ class PhotoIndex:
         if len(matches) > 1:
             under = self._by_ancestor(ending)
             matches = next(under[parent] for parent in label_file.parents if parent in under)
+        if len(matches) > 1:
+            matches = [each for each in matches if each.parent == label_file.parent] or matches
         file = label_file.relative_to(self._root)
         if len(matches) > 1 and (split := split_within(file.stem)):
             matches = [each for each in matches if split_of(each.parts[:-1]) == split] or matches

@@ -76,15 +76,18 @@ def level_tile(rng: Generator, example: Example) -> Example:
     return _tile(example, _corner(rng, example, span, 0.7), span, size)
 
 
-def degrade(rng: Generator, image: Image) -> Image:
-    """Now and then, the blur of a moving robot or the noise of a dim room."""
-    if rng.random() < 0.15:
-        image = cv2.blur(image, (rng.integers(1, 4, 2) * 2 - 1).tolist())
-    if rng.random() < 0.1:
-        noise = np.frombuffer(rng.bytes(image.size), np.uint8).reshape(image.shape)
-        strength = rng.uniform(0.02, 0.12)
-        image = cv2.addWeighted(image, 1, noise, strength, -127.5 * strength)
-    return image
+def shaken(rng: Generator, image: Image) -> Image:
+    """Now and then, the blur of a moving robot."""
+    return (
+        cv2.blur(image, (rng.integers(1, 4, 2) * 2 - 1).tolist()) if rng.random() < 0.15 else image
+    )
+
+
+def _noisy(rng: Generator, image: Image) -> Image:
+    """A dim room's noise, of up to 20 grey levels."""
+    noise = np.frombuffer(rng.bytes(image.size), np.uint8).reshape(image.shape)
+    strength = log_uniform(rng, 0.04, 0.27)
+    return cv2.addWeighted(image, 1, noise, strength, -127.5 * strength)
 
 
 def finder_batch(tiles: Sequence[Example]) -> Image:
@@ -104,8 +107,10 @@ def _recolored(rng: Generator, image: Image, any_hue: bool) -> Image:
 
 
 def vary(rng: Generator, tile: Example, any_hue: bool = False) -> Example:
-    """Recolour and mirror. `any_hue` swaps channels, which suits only a tile with no ball."""
+    """Recolour, add noise and mirror. `any_hue` swaps channels, for a tile with no ball."""
     image, boxes = _recolored(rng, tile.image, any_hue), tile.boxes.copy()
+    if rng.random() < 0.1:
+        image = _noisy(rng, image)
     for axis, chance in ((0, 0.5), (1, 0.06)):  # some cameras are mounted upside down
         if rng.random() < chance:
             image = cv2.flip(image, 1 - axis)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from ballvision.augmentation.paste import cutouts, paste
 from ballvision.core.geometry import box_iou, boxes_around
 from ballvision.scenes.colors import log_uniform, pick
-from ballvision.training.augment import degrade, level_tile, scene_tile, vary
+from ballvision.training.augment import shaken, level_tile, scene_tile, vary
 from ballvision.training.bank import rendered_examples
 from ballvision.training.examples import IGNORED, Example
 from ballvision.training.own_photos import OwnPhotos
@@ -67,7 +67,7 @@ class OwnMixture:
             tile = scene_tile(rng, self._scenes.draw(rng)[0])
         if self._balls and rng.random() < _PASTE_SHARE:
             tile = self._with_pasted_ball(rng, tile)
-        return vary(rng, replace(tile, image=degrade(rng, tile.image)))
+        return vary(rng, replace(tile, image=shaken(rng, tile.image)))
 
 
 def _recast(example: Example, classes: Sequence[int | None]) -> Example:
