@@ -10,7 +10,7 @@ from numpy.random import Generator
 from ballvision.augmentation.paste import cutouts, paste
 from ballvision.core.geometry import box_iou, boxes_around
 from ballvision.scenes.colors import log_uniform, pick
-from ballvision.training.augment import shaken, level_tile, scene_tile, vary
+from ballvision.training.augment import level_tile, scene_tile, shaken, vary
 from ballvision.training.bank import rendered_examples
 from ballvision.training.examples import IGNORED, Example
 from ballvision.training.own_photos import OwnPhotos
