@@ -263,6 +263,14 @@ def test_each_label_file_goes_with_the_photos_and_names_beside_it(tmp_path):
         open_dataset(make(tmp_path, {"all.json": coco()}, []))
 
 
+def test_class_names_are_borrowed_only_where_the_other_folders_agree(tmp_path):
+    files = {f"{folder}/a.txt": "0 .5 .5 .1 .1" for folder in "xyz"} | {"y/classes.txt": "silver"}
+    make(tmp_path, files, [f"{folder}/a.png" for folder in "xyz"])
+    assert [each.truth.label[0] for each in open_dataset(tmp_path)] == ["silver"] * 3
+    with pytest.raises(BallvisionError, match=r"x.a\.txt.*in different ways"):
+        open_dataset(make(tmp_path, {"z/classes.txt": "black"}, []))
+
+
 def test_an_accent_matches_however_it_is_stored(tmp_path):
     assert len(open_dataset(make(tmp_path, {"a.json": coco("\xe9.png")}, ["e\u0301.png"]))) == 1
 

@@ -84,11 +84,24 @@ def _names_by_folder(survey: Survey, claims: list[Claim]) -> dict[Path, Names]:
                     if any(others.get(index, name) != name for index, name in names.items()):
                         raise ValueError(f"it names the classes differently from {other}")
                 sources[path.parent].append((path, names))
-    by_folder = {
+    return {
         folder: {index: name for _, names in found for index, name in names.items()}
         for folder, found in sources.items()
     }
-    return {survey.root: next(iter(by_folder.values()), {})} | by_folder
+
+
+def _names_for(label_file: Path, by_folder: dict[Path, Names]) -> Names:
+    """Those of the nearest folder above it, or else those that all other folders share."""
+    for folder in label_file.parents:
+        if folder in by_folder:
+            return by_folder[folder]
+    first, *others = by_folder.values() or [{}]
+    if any(names != first for names in others):
+        raise ValueError(
+            "no file here names its classes, and other folders name them in different ways. "
+            "Add a classes.txt"
+        )
+    return first
 
 
 def _shape(text: str, names: Names) -> Shape:
@@ -120,8 +133,8 @@ def read(survey: Survey) -> None:
                 survey.absent.add(path.stem)
     by_folder = _names_by_folder(survey, claims) if claims else {}
     for claim in claims:
-        names = next(by_folder[up] for up in claim.file.parents if up in by_folder)
         with survey.reading(claim.file):
+            names = _names_for(claim.file, by_folder)
             for line, text in enumerate(read_text(claim.file).splitlines(), 1):
                 if text.strip():
                     with survey.reading(claim.file, f"line {line}"):
