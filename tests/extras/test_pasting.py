@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ballvision.augmentation.paste import cutouts, paste
+from ballvision.augmentation.paste import cutouts, decoy, paste
 from ballvision.augmentation.staging import RADIUS, free_spots, pasted_scene
 from ballvision.core.camera import Camera
 from ballvision.core.detections import Detections
@@ -55,6 +55,19 @@ def test_the_box_is_where_the_ball_went():
         assert not image.any()
     assert outside
     assert np.array_equal(ball.patch, cut().patch) and np.array_equal(ball.alpha, cut().alpha)
+
+
+def test_a_decoy_has_the_balls_surface_and_another_outline():
+    rng, image = np.random.default_rng(0), np.zeros((60, 60, 3), np.uint8)
+    image[np.hypot(*(np.indices((60, 60)) - 29.5)) <= 20.5] = (255, 0, 255)
+    (ball,) = cutouts(image, Detections.certain([(10, 10, 50, 50)], ["ball"]))
+    for _ in range(50):
+        fake = decoy(rng, ball)
+        assert fake.patch.shape == ball.patch.shape and (fake.patch == (255, 0, 255)).all()
+        overlap = (
+            np.minimum(fake.alpha, ball.alpha).sum() / np.maximum(fake.alpha, ball.alpha).sum()
+        )
+        assert 0 < overlap < 0.9
 
 
 @pytest.mark.parametrize("chance", [0, 1])

@@ -13,10 +13,12 @@ from ballvision.core.arrays import Floats, Image
 from ballvision.core.detections import Detections
 from ballvision.core.errors import InputError
 from ballvision.core.geometry import box_intersection, clip_boxes
+from ballvision.scenes.lookalikes import silhouette
 
 SMALLEST_PX = 10
 LONGEST_RATIO = 1.5  # some cameras stretch a ball to 1.4:1; one longer than this is half hidden
 _LARGEST_PATCH_PX = 160  # bounds the cost of a paste, however large the photo was
+_CORNER = 0.15  # of a box's side, between it and the square that its ball fills
 _SHADOW = np.outer(*[np.hanning(32)] * 2).astype(np.float32)
 
 
@@ -44,6 +46,16 @@ def cutouts(image: Image, truth: Detections) -> list[Cutout]:
         patch = resized(patch, _size_of(patch, min(long[row], _LARGEST_PATCH_PX)))
         found.append(Cutout(patch, _soft_ellipse(*patch.shape[1::-1]), str(truth.label[row])))
     return found
+
+
+def decoy(rng: Generator, ball: Cutout) -> Cutout:
+    """The ball's surface in an outline that no ball has, so that colour alone cannot tell them."""
+    height, width = ball.alpha.shape
+    down, across = round(height * _CORNER), round(width * _CORNER)
+    middle = ball.patch[down : height - down, across : width - across]
+    patch = cv2.copyMakeBorder(middle, down, down, across, across, cv2.BORDER_REFLECT)
+    outline = resized(silhouette(rng)[0], (width, height))
+    return Cutout(patch, outline / np.float32(255), ball.label)
 
 
 def paste(

@@ -43,7 +43,7 @@ def _rod(rng: Generator, thickness: float) -> Floats:
     return _turned(ends, rng.uniform(0, math.pi))
 
 
-def _silhouette(rng: Generator) -> tuple[Image, float]:
+def silhouette(rng: Generator) -> tuple[Image, float]:
     """An outline that no ball has, and how rounded its inside is."""
     roundness, shape = rng.uniform(0.2, 1), rng.integers(11)
     if shape == 0:
@@ -90,7 +90,7 @@ def lookalike(rng: Generator, position: Floats, radius: float, labels: tuple[str
         white = _plastic(rng, np.ones(3, np.float32))
         if draw > 0.89:
             return Prop(position, radius, white, disc, rng.uniform(0, 0.15), dial(rng))
-        return Prop(position, radius, white, *_silhouette(rng), room(rng))
+        return Prop(position, radius, white, *silhouette(rng), room(rng))
     if draw > 0.8:  # crumpled paper
         paper = Material(grey(rng, 0.6, 1), crinkle=rng.uniform(0.4, 1), seed=new_seed(rng))
         return Prop(
@@ -102,7 +102,7 @@ def lookalike(rng: Generator, position: Floats, radius: float, labels: tuple[str
             material = replace(material, pattern="plain")
     else:
         material = _plastic(rng, any_color(rng))
-    return Prop(position, radius, material, *_silhouette(rng))
+    return Prop(position, radius, material, *silhouette(rng))
 
 
 def occluder(rng: Generator, position: Floats, radius: float) -> Prop:

@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from ballvision.augmentation.paste import cutouts, paste
-from ballvision.core.geometry import box_iou, boxes_around
+from ballvision.augmentation.paste import cutouts, decoy, paste
+from ballvision.core.geometry import box_area, box_intersection, boxes_around
 from ballvision.scenes.colors import log_uniform, pick
 from ballvision.training.augment import level_tile, scene_tile, shaken, vary
 from ballvision.training.bank import rendered_examples
@@ -18,7 +18,9 @@ from ballvision.training.pool import Pool
 from ballvision.training.real_photos import without_balls
 
 _PHOTO_BYTES, _SCENE_BYTES = 1_500_000_000, 500_000_000
-_PHOTO_SHARE, _PASTE_SHARE = 0.6, 0.3
+_PHOTO_SHARE, _PASTE_SHARE, _DECOY_SHARE = 0.6, 0.3, 0.3
+_TOUCHING_SHARE = 0.5  # of the balls pasted into a tile that already has one
+_LARGEST_PASTE = 300  # pixels: more than a tile, as a ball in the gripper overfills the frame
 _SAMPLED_PHOTOS = 300  # that balls and backdrops are cut from
 
 
@@ -49,13 +51,23 @@ class OwnMixture:
         self._scenes = Pool(scenes, 0.08, _SCENE_BYTES)
         self._scenes.fill(seconds * 0.2)
 
-    def _with_pasted_ball(self, rng: Generator, tile: Example) -> Example:
+    def _with_pasted(self, rng: Generator, tile: Example, is_decoy: bool) -> Example:
         ball = pick(rng, self._balls)
-        size = log_uniform(rng, 9, min(110, 2 * max(ball.patch.shape)))
+        size = log_uniform(rng, 9, min(_LARGEST_PASTE, 2.5 * max(ball.patch.shape)))
         center = rng.uniform(0.05, 0.95, 2) * tile.image.shape[1::-1]
-        if box_iou(boxes_around(center[None], np.full((1, 2), size)), tile.boxes).any():
+        if len(tile.boxes) and not is_decoy and rng.random() < _TOUCHING_SHARE:
+            # Balls that touch are rare in photos, and a net that saw few gives them one box.
+            other, angle = rng.choice(tile.boxes), rng.uniform(-0.3, np.pi + 0.3)
+            size = min(size * 3, max(9, (other[2:] - other[:2]).max() * rng.uniform(0.9, 1.3)))
+            reach = size * rng.uniform(0.5, 1) * np.array([np.cos(angle), np.sin(angle)])
+            center = ((other[:2] + other[2:]) / 2 + reach).clip(0, tile.image.shape[1::-1])
+        hidden = box_intersection(boxes_around(center[None], np.full((1, 2), size)), tile.boxes)
+        inside = hidden > 0.6 * np.minimum(box_area(tile.boxes), size**2)
+        if (hidden if is_decoy else inside).any():
             return tile
-        box = paste(rng, tile.image, ball, center, size)
+        box = paste(rng, tile.image, decoy(rng, ball) if is_decoy else ball, center, size)
+        if is_decoy:
+            return tile
         kinds = np.append(tile.kinds, self._classes.index(ball.label))
         return Example(tile.image, np.vstack([tile.boxes, np.float32(box)]), kinds)
 
@@ -65,8 +77,9 @@ class OwnMixture:
             tile = level_tile(rng, pick(rng, (main, main, main, main, sharpest, *coarse)))
         else:
             tile = scene_tile(rng, self._scenes.draw(rng)[0])
-        if self._balls and rng.random() < _PASTE_SHARE:
-            tile = self._with_pasted_ball(rng, tile)
+        for is_decoy, share in ((True, _DECOY_SHARE), (False, _PASTE_SHARE)):
+            if self._balls and rng.random() < share:
+                tile = self._with_pasted(rng, tile, is_decoy)
         return vary(rng, replace(tile, image=shaken(rng, tile.image)))
 
 
