@@ -53,7 +53,7 @@ def test_it_learns_a_new_ball_under_the_users_name(folder, tmp_path, monkeypatch
     (folder / "files.tsv").write_text("\n".join(["file\tsplit", *rows]))
     originals, out = contents(folder), tmp_path / "new" / "mine.onnx"
     monkeypatch.setattr(finetune, "_MOST_READYING", 1)
-    result = finetune.train(folder, out, minutes=60, rename=[f"striped={NAME}"])
+    result = finetune.train(folder, out, minutes=60, rename=f"striped={NAME}")
 
     shot = shoot("striped", "silver", "striped")
     assert sorted(ballvision.load(out)(shot.image).label) == [NAME, NAME]

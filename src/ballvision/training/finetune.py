@@ -59,8 +59,8 @@ def train(
     out: str | os.PathLike[str],
     *,
     minutes: float = 5,
-    pick: Sequence[str] = (),
-    rename: Sequence[str] = (),
+    pick: str | Sequence[str] = (),
+    rename: str | Sequence[str] = (),
     resume: bool = False,
     tell: Callable[[str], None] = print,
     watch: Callable[[float], object] = lambda progress: None,
@@ -83,7 +83,8 @@ def train(
         raise InputError(f"minutes: expected over 0 and at most {MAX_MINUTES}, got {minutes}")
     workspace = Workspace(Path(out))
     workspace.check()
-    own = read_own_photos(Path(folder), pick, rename)
+    picks, renames = ([each] if isinstance(each, str) else each for each in (pick, rename))
+    own = read_own_photos(Path(folder), picks, renames)
     resemblance, accelerator = _resemblance(own), start_accelerator()
     checkpoint = workspace.checkpoint(own.fingerprint(), resume)
     net, rival = resemblance.head_start(load_net()), ShippedRival(resemblance)
