@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# ONNX Runtime has no build for Python 3.15, so the release in .python-version comes first.
+PYTHON ?= $(firstword $(shell command -v python$$(cat .python-version)) python3)
+OLDEST_PYTHON ?= python3.11
 DATASETS ?= data/raw
 PROCESSES ?= 2
 
@@ -21,7 +23,7 @@ endif
 test: .venv/ready ## Run the tests
 	.venv/bin/pytest
 
-test-oldest: .venv-oldest/ready ## Install the wheel beside NumPy 1.24, without extras, and test that
+test-oldest: .venv-oldest/ready ## Test the wheel without extras, on Python 3.11 and NumPy 1.24
 	.venv-oldest/bin/pip install --quiet --no-deps --force-reinstall .
 	.venv-oldest/bin/pytest tests/base
 
@@ -62,9 +64,10 @@ weights: .venv/ready ## Retrain the shipped weights with DATASETS; run it again 
 
 .venv-base/ready: PACKAGES = --editable .
 .venv/ready: PACKAGES = --editable ".[train,data,notebooks,dev]"
+.venv-oldest/ready: override PYTHON = $(OLDEST_PYTHON)
 .venv-oldest/ready: PACKAGES = . "numpy==1.24.*" pytest hypothesis
-.venv-base/ready .venv/ready .venv-oldest/ready: pyproject.toml
-	$(PYTHON) -m venv $(@D)
+.venv-base/ready .venv/ready .venv-oldest/ready: pyproject.toml .python-version
+	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/pip install --quiet $(PACKAGES)
 	touch $@
 

@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python=3.14
   - pytorch-cpu>=2.9
   - pip
   - pip:

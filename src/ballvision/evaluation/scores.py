@@ -89,7 +89,8 @@ def _plain_counts(outcome: Outcome) -> tuple[int, int, int]:
     inside = ((boxes[:, :2] > 1) & (boxes[:, 2:] < np.subtract(outcome.size, 1))).all(axis=1)
     plain = inside & (sides[:, 1] > PLAIN_SIZE) & (sides[:, 1] <= 1.5 * sides[:, 0])
     false_alarms = ~outcome.is_hit & (2 * outcome.found.radius > PLAIN_SIZE)
-    return (plain & outcome.is_found).sum(), (plain & ~outcome.is_found).sum(), false_alarms.sum()
+    hits, misses = plain & outcome.is_found, plain & ~outcome.is_found
+    return int(hits.sum()), int(misses.sum()), int(false_alarms.sum())
 
 
 def score(outcomes: Sequence[Outcome]) -> Scores:

@@ -80,7 +80,8 @@ def summary(reviews: Sequence[Review]) -> str:
     before, after = (
         np.concatenate(ious) for ious in zip(*((r.before, r.after) for r in reviews), strict=True)
     )
-    corrected, added, deleted = np.sum([(r.corrected, r.added, r.deleted) for r in reviews], axis=0)
+    changes = np.array([(each.corrected, each.added, each.deleted) for each in reviews])
+    corrected, added, deleted = map(int, changes.sum(axis=0))
     balls, touched = len(after) + added, sum(each.changes > 0 for each in reviews)
     lines = [f"{len(reviews)} photos, {balls} balls, {len(after)} of them proposed"]
     if len(after):

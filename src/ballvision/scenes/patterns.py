@@ -38,7 +38,7 @@ def _facets(variant: int) -> Floats:
     for density, weight in ((0.006, rng.uniform(0.4, 0.9)), (0.06, rng.uniform(0.4, 0.9))):
         empty = (rng.random((192, 192)) > density).astype(np.uint8)
         _, cells = cv2.distanceTransformWithLabels(empty, cv2.DIST_L2, 3)
-        cell_tilts = rng.laplace(0, 0.7 * weight, (cells.max() + 1, 3)).astype(np.float32)
+        cell_tilts = rng.laplace(0, 0.7 * weight, (int(cells.max()) + 1, 3)).astype(np.float32)
         tilts += cell_tilts[cells.astype(int)]
     return tilts
 

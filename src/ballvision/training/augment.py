@@ -37,7 +37,7 @@ def _tile(example: Example, corner: Floats, span: Floats, size: Floats) -> Examp
         )
         if area > 1:
             boxes[row] = np.concatenate([inside.min(axis=(0, 1)), inside.max(axis=(0, 1))])
-        if area < 0.28 * min(box_area(whole[row]), _TILE.prod()):
+        if area < 0.28 * np.minimum(box_area(whole[row]), _TILE.prod()):
             kinds[row] = IGNORED
     kinds[(boxes[:, 2:] - boxes[:, :2]).max(axis=1) < 4.5] = IGNORED
     return Example(cv2.resize(part, size.tolist()), boxes[areas > 0], kinds[areas > 0])
