@@ -9,12 +9,19 @@ from ballvision.core.errors import InputError
 from ballvision.core.overlay import draw
 from ballvision.data.photos import write_photo
 from ballvision.detectors.loading import load
+from ballvision.scenes.render import Rendering
 from ballvision.scenes.sampling import random_rendering
 
 _ROWS = (
     (("rescue", "rescue"), ("rescue", "rescue"), ("rescue", "rescue")),
     (("court", "tennis"), ("field", "soccer"), ("clutter", "all")),
 )
+
+
+def _is_clear(shot: Rendering) -> bool:
+    """Random scenes are made for training, and many have no ball that a person would notice."""
+    radius = shot.truth.radius
+    return len(radius) > 1 and bool(((radius > 7) & (radius < 80) & (shot.visible > 0.8)).all())
 
 
 def run_demo(out: Path, seed: int) -> None:
@@ -25,7 +32,7 @@ def run_demo(out: Path, seed: int) -> None:
     for shots in _ROWS:
         pictures = []
         for place, preset in shots:
-            while not len((shot := random_rendering(rng, place, (480, 360))).truth):
+            while not _is_clear(shot := random_rendering(rng, place, (480, 360))):
                 pass
             balls = load(preset)(shot.image)
             say(f"{place} scene with {counted(len(shot.truth), 'ball')}: found {len(balls)}")
