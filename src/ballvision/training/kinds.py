@@ -20,8 +20,8 @@ class Preset:
 _VICTIMS = {"silver": ("silver",), "black": ("black",)}
 _FOOTBALLS = ("yellow football", "other football")
 PRESETS = {
-    "rescue": Preset(_VICTIMS, (320,), 0.6),
-    "tennis": Preset({"tennis": ("tennis", "yellow football")}, (640, 160), 0.6),
-    "soccer": Preset({"soccer": (*_FOOTBALLS, "tennis")}, (640, 160), 0.6),
-    "all": Preset({**_VICTIMS, "tennis": ("tennis",), "soccer": _FOOTBALLS}, (640, 160), 0.6),
+    "rescue": Preset(_VICTIMS, (320,), 0.65),
+    "tennis": Preset({"tennis": ("tennis", "yellow football")}, (640, 160), 0.65),
+    "soccer": Preset({"soccer": (*_FOOTBALLS, "tennis")}, (640, 160), 0.7),
+    "all": Preset({**_VICTIMS, "tennis": ("tennis",), "soccer": _FOOTBALLS}, (640, 160), 0.7),
 }
