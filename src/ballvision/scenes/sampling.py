@@ -16,6 +16,7 @@ from ballvision.scenes.patterns import unit
 from ballvision.scenes.render import Rendering, render
 from ballvision.scenes.scene import Ball, Scene
 from ballvision.scenes.sensor import random_sensor
+from ballvision.scenes.sunburn import in_harsh_sun
 
 USUAL_LABELS = {
     "rescue": ("silver", "silver", "silver", "black", "black"),
@@ -61,7 +62,10 @@ def random_rendering(
         places.ZONE if place == "rescue" else np.full(2, scene.floor.reach if scene.floor else 0)
     )
     spots = [(spot, radius) for spot in _floor_spots(rng, camera, radius, bounds - radius)]
-    return render(_furnish(rng, scene, camera, spots, labels), camera, random_sensor(rng), rng)
+    scene, sensor = _furnish(rng, scene, camera, spots, labels), random_sensor(rng)
+    if place == "court" and rng.random() < 0.35:
+        scene, sensor = in_harsh_sun(rng, scene, camera, sensor)
+    return render(scene, camera, sensor, rng)
 
 
 def rendering_over(rng: Generator, photo: Image) -> Rendering:
@@ -132,6 +136,9 @@ def _floor_spots(rng: Generator, camera: Camera, radius: float, bounds: Floats) 
             spot = eye + unit(camera.rays(x, y) + camera.axes[2] * 2) * radius * rng.uniform(1.5, 4)
             spot[2] = max(spot[2], radius)
             return [spot]
+        elif not spots and draw < 0.16:  # about to be picked up
+            spot = eye + unit(camera.rays(x, y) * (1, 1, 0)) * radius * rng.uniform(2.5, 7)
+            spot[2] = radius
         elif draw < 0.3 and (hit := camera.floor_point(x, y, radius)) is not None:
             spot = hit
         else:  # by distance, as far balls take up few of the floor's pixels

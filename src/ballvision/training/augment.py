@@ -102,7 +102,8 @@ def _recolored(rng: Generator, image: Image, any_hue: bool) -> Image:
     mix = np.eye(3) * saturation + (1 - saturation) / 3
     image = cv2.transform(image, rng.permutation(mix) if any_hue else mix)
     haze = pick(rng, (0, 0, rng.uniform(-0.08, 0.2)))
-    curve = _LEVELS ** log_uniform(rng, 0.75, 1.45) * tint(rng, 0.035) * log_uniform(rng, 0.7, 1.25)
+    gain = log_uniform(rng, *((0.7, 1.25) if rng.random() < 0.8 else (0.35, 1.7)))
+    curve = _LEVELS ** log_uniform(rng, 0.75, 1.45) * tint(rng, 0.035) * gain
     return cv2.LUT(image, ((curve * (1 - haze) + haze).clip(0, 1) * 255).astype(np.uint8))
 
 

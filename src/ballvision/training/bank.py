@@ -24,7 +24,7 @@ _RECORD = np.dtype(
         ("count", np.int8),
     ]
 )
-_PLACE_SHARES = {"rescue": 0.36, "court": 0.11, "field": 0.09, "clutter": 0.16, "photo": 0.28}
+_PLACE_SHARES = {"rescue": 0.34, "court": 0.17, "field": 0.08, "clutter": 0.15, "photo": 0.26}
 
 
 def _rendering(rng: Generator, place: str, photos: Sequence[Image]) -> Rendering:

@@ -13,6 +13,7 @@ FAMILIES = 2
 @dataclass(frozen=True)
 class Preset:
     kinds: Mapping[str, tuple[str, ...]]  # the kinds that count as each label
+    families: tuple[int, ...]  # whose heat maps propose candidates
     input_sizes: tuple[int, ...]
     confidence: float
 
@@ -20,8 +21,11 @@ class Preset:
 _VICTIMS = {"silver": ("silver",), "black": ("black",)}
 _FOOTBALLS = ("yellow football", "other football")
 PRESETS = {
-    "rescue": Preset(_VICTIMS, (320,), 0.65),
-    "tennis": Preset({"tennis": ("tennis", "yellow football")}, (640, 160), 0.65),
-    "soccer": Preset({"soccer": (*_FOOTBALLS, "tennis")}, (640, 160), 0.7),
-    "all": Preset({**_VICTIMS, "tennis": ("tennis",), "soccer": _FOOTBALLS}, (640, 160), 0.7),
+    "rescue": Preset(_VICTIMS, (0,), (320,), 0.6),
+    # To the finder, a tennis ball that the sun has burnt white can be a silver one.
+    "tennis": Preset({"tennis": ("tennis", "yellow football")}, (0, 1), (640, 160), 0.6),
+    "soccer": Preset({"soccer": (*_FOOTBALLS, "tennis")}, (1,), (640, 160), 0.7),
+    "all": Preset(
+        _VICTIMS | {"tennis": ("tennis",), "soccer": _FOOTBALLS}, (0, 1), (640, 160), 0.7
+    ),
 }

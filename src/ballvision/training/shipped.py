@@ -42,9 +42,8 @@ def export_presets(net: TinyNet, folder: Path, calibration: Calibration | None =
     """In int8 with a calibration, and in float without."""
     for name, preset in PRESETS.items():
         kinds = [[KINDS.index(kind) for kind in group] for group in preset.kinds.values()]
-        families = sorted({FAMILY_OF_KIND[kind] for group in kinds for kind in group})
         card = card_for(tuple(preset.kinds), preset.input_sizes, preset.confidence)
-        export(net, folder / f"{name}.onnx", card, families, kinds, calibration)
+        export(net, folder / f"{name}.onnx", card, list(preset.families), kinds, calibration)
 
 
 def _print_record(progress: float, record: Record | None) -> None:
@@ -57,7 +56,7 @@ def _print_record(progress: float, record: Record | None) -> None:
 @click.option("--work", type=Path, default="data/processed/weights", help="Scenes and checkpoint.")
 @click.option("--out", type=Path, default=WEIGHTS, help="The folder for the models.")
 @click.option("--scenes", default=70_000)
-@click.option("--steps", default=19_000)
+@click.option("--steps", default=26_000)
 @click.option("--tiles", default=128, help="For each step, over all processes.")
 @click.option("--compile/--no-compile", default=True, help="Faster, but needs a C++ compiler.")
 def main(
