@@ -47,12 +47,12 @@ def contents(folder):
 def test_it_learns_a_new_ball_under_the_users_name(folder, tmp_path, monkeypatch, shoot):
     usual = finetune._schedule  # by steps, so that a slow machine learns as much as a fast one
     monkeypatch.setattr(
-        finetune, "_schedule", lambda *time: replace(usual(*time), steps=60, checkpoints=2)
+        finetune, "_schedule", lambda *time: replace(usual(*time), steps=400, checkpoints=2)
     )
     rows = [f"{n:04}.jpg\t{'test' if n > 11 else 'train'}" for n in range(15)]
     (folder / "files.tsv").write_text("\n".join(["file\tsplit", *rows]))
     originals, out = contents(folder), tmp_path / "new" / "mine.onnx"
-    monkeypatch.setattr(finetune, "_MOST_READYING", 1)
+    monkeypatch.setattr(finetune, "_MOST_READYING", 8)
     result = finetune.train(folder, out, minutes=60, rename=f"striped={NAME}")
 
     shot = shoot("striped", "silver", "striped")
@@ -169,6 +169,8 @@ def test_rendered_balls_stand_in_only_for_a_class_that_they_clearly_are(victims)
         None,
         IGNORED,
     ]
+    unfamiliar = Resemblance(("a",), np.array([[0.7, 0.15, 0, 0, 0, 0.15]]))
+    assert unfamiliar.rendered_classes() == [None] * 5
     rival = ShippedRival(Resemblance(("alive",), np.array(chances[:1])))
     assert (rival.preset, rival(victims.image).label.tolist()) == ("rescue", ["alive"])
 

@@ -59,7 +59,8 @@ class Resemblance:
         """
         roles: list[int | None] = []
         for kind, name in enumerate(KINDS):
-            near = self.shares[:, _LOOK_ALIKE if kind in _LOOK_ALIKE else [kind]].sum(axis=1)
+            # Not `shares`: a ball unlike every kind would seem near to some, and get their alarms.
+            near = self.chances[:, 1:][:, _LOOK_ALIKE if kind in _LOOK_ALIKE else [kind]].sum(1)
             owners = np.flatnonzero(self.shares[:, kind] > 0.5)
             is_it = len(owners) == 1 and self.chances[owners[0], kind + 1] > 0.5
             if is_it and "football" not in name:
