@@ -19,6 +19,12 @@ TRIANGLE_SIDE, TRIANGLE_RIM = 0.3, 0.06
 _CORNERS = ZONE * np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
 
 
+def skyward(bearing: float, up: float) -> Floats:
+    """The unit vector on this bearing whose height is `up`."""
+    level = math.sqrt(1 - up * up)
+    return np.array([level * math.cos(bearing), level * math.sin(bearing), up], np.float32)
+
+
 def lighting(rng: Generator, span: float, sunny: bool = False, even: bool = False) -> Lighting:
     """Light that gives a level white floor a brightness of about one."""
     ambient = rng.uniform(0.08, 0.35) if sunny else rng.uniform(0.2, 0.8)
@@ -26,8 +32,7 @@ def lighting(rng: Generator, span: float, sunny: bool = False, even: bool = Fals
     lights = []
     for share in sorted(shares.tolist(), reverse=True):
         bearing, up = rng.uniform(0, math.tau), rng.uniform(0.4, 1)
-        level = math.sqrt(1 - up * up)
-        direction = np.array([level * math.cos(bearing), level * math.sin(bearing), up], np.float32)
+        direction = skyward(bearing, up)
         softness = 0.02 if sunny else log_uniform(rng, 0.04, 0.45)
         lights.append(Light(direction, tint(rng, 0.07) * (share / max(up, 0.55)), softness))
     dapple = np.exp(textures.noise(rng, 5, 5, 96) * rng.uniform(0.02, 0.3))

@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-import numpy as np
 from numpy.random import Generator
 
 from ballvision.core.camera import Camera
 from ballvision.scenes.colors import log_uniform, tint
+from ballvision.scenes.places import skyward
 from ballvision.scenes.scene import Light, Material, Scene
 from ballvision.scenes.sensor import Sensor
 
@@ -22,8 +22,7 @@ def in_harsh_sun(
 ) -> tuple[Scene, Sensor]:
     """Look-alikes burn too, so that not every white blob is a ball."""
     bearing, up = camera.yaw + math.pi + rng.normal(0, 0.8), rng.uniform(0.3, 0.8)
-    level, ambient = math.sqrt(1 - up * up), rng.uniform(0.06, 0.25)
-    direction = np.array([level * math.cos(bearing), level * math.sin(bearing), up], np.float32)
+    direction, ambient = skyward(bearing, up), rng.uniform(0.06, 0.25)
     lighting = replace(
         scene.lighting,
         ambient=tint(rng, 0.07) * ambient,

@@ -7,7 +7,8 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from ballvision.augmentation.paste import cutouts, decoy, paste
+from ballvision.augmentation.paste import Cutout, cutouts, decoy, paste
+from ballvision.core.arrays import Floats
 from ballvision.core.geometry import box_area, box_intersection, boxes_around
 from ballvision.scenes.colors import log_uniform, pick
 from ballvision.training.augment import level_tile, scene_tile, shaken, vary
@@ -34,6 +35,11 @@ def _photo_source(own: OwnPhotos, rng: Generator) -> Iterator[list[Example]]:
             yield levels
 
 
+def _hidden_areas(tile: Example, center: Floats, size: float) -> Floats:
+    """Of each of the tile's balls, by a paste there."""
+    return box_intersection(boxes_around(center[None], np.full((1, 2), size)), tile.boxes)
+
+
 class OwnMixture:
     def __init__(
         self, own: OwnPhotos, rendered_classes: Sequence[int | None], rng: Generator, seconds: float
@@ -51,23 +57,28 @@ class OwnMixture:
         self._scenes = Pool(scenes, 0.08, _SCENE_BYTES)
         self._scenes.fill(seconds * 0.2)
 
-    def _with_pasted(self, rng: Generator, tile: Example, is_decoy: bool) -> Example:
+    def _placement(self, rng: Generator, tile: Example) -> tuple[Cutout, float, Floats]:
         ball = pick(rng, self._balls)
         size = log_uniform(rng, 9, min(_LARGEST_PASTE, 2.5 * max(ball.patch.shape)))
-        center = rng.uniform(0.05, 0.95, 2) * tile.image.shape[1::-1]
-        if len(tile.boxes) and not is_decoy and rng.random() < _TOUCHING_SHARE:
+        return ball, size, rng.uniform(0.05, 0.95, 2) * tile.image.shape[1::-1]
+
+    def _paste_decoy(self, rng: Generator, tile: Example) -> None:
+        ball, size, center = self._placement(rng, tile)
+        if not _hidden_areas(tile, center, size).any():
+            paste(rng, tile.image, decoy(rng, ball), center, size)
+
+    def _with_pasted_ball(self, rng: Generator, tile: Example) -> Example:
+        ball, size, center = self._placement(rng, tile)
+        if len(tile.boxes) and rng.random() < _TOUCHING_SHARE:
             # Balls that touch are rare in photos, and a net that saw few gives them one box.
             other, angle = rng.choice(tile.boxes), rng.uniform(-0.3, np.pi + 0.3)
             size = min(size * 3, max(9, (other[2:] - other[:2]).max() * rng.uniform(0.9, 1.3)))
             reach = size * rng.uniform(0.5, 1) * np.array([np.cos(angle), np.sin(angle)])
             center = ((other[:2] + other[2:]) / 2 + reach).clip(0, tile.image.shape[1::-1])
-        hidden = box_intersection(boxes_around(center[None], np.full((1, 2), size)), tile.boxes)
-        inside = hidden > 0.6 * np.minimum(box_area(tile.boxes), size**2)
-        if (hidden if is_decoy else inside).any():
+        most_hidden = 0.6 * np.minimum(box_area(tile.boxes), size**2)
+        if (_hidden_areas(tile, center, size) > most_hidden).any():
             return tile
-        box = paste(rng, tile.image, decoy(rng, ball) if is_decoy else ball, center, size)
-        if is_decoy:
-            return tile
+        box = paste(rng, tile.image, ball, center, size)
         kinds = np.append(tile.kinds, self._classes.index(ball.label))
         return Example(tile.image, np.vstack([tile.boxes, np.float32(box)]), kinds)
 
@@ -77,9 +88,10 @@ class OwnMixture:
             tile = level_tile(rng, pick(rng, (main, main, main, main, sharpest, *coarse)))
         else:
             tile = scene_tile(rng, self._scenes.draw(rng)[0])
-        for is_decoy, share in ((True, _DECOY_SHARE), (False, _PASTE_SHARE)):
-            if self._balls and rng.random() < share:
-                tile = self._with_pasted(rng, tile, is_decoy)
+        if self._balls and rng.random() < _DECOY_SHARE:
+            self._paste_decoy(rng, tile)
+        if self._balls and rng.random() < _PASTE_SHARE:
+            tile = self._with_pasted_ball(rng, tile)
         return vary(rng, replace(tile, image=shaken(rng, tile.image)))
 
 
