@@ -22,6 +22,13 @@ from ballvision.training.contest import samples_of
 from ballvision.training.own_photos import read_own_photos
 
 YOLO_PYTHON = Path(".venv-yolo/bin/python")
+YOLO_SETTINGS = {
+    "YOLO_OFFLINE": "true",
+    "YOLO_AUTOINSTALL": "false",
+    # It trains faster when glibc does not hand every large tensor back to the system.
+    "MALLOC_MMAP_THRESHOLD_": "1000000000",
+    "MALLOC_TRIM_THRESHOLD_": "4000000000",
+}
 
 
 def write_subset(source: Path, count: int, out: Path) -> None:
@@ -66,7 +73,9 @@ def run_ballvision(folder: Path, test: list[LabelledPhoto], minutes: float) -> d
     }
 
 
-def run_yolo(folder: Path, test: list[LabelledPhoto], minutes: float) -> dict[str, Any]:
+def run_yolo(
+    folder: Path, test: list[LabelledPhoto], minutes: float, threads: int
+) -> dict[str, Any]:
     """With our train and val split and our input size, and its best threshold on val."""
     own, work = read_own_photos(folder, (), ()), folder.parent
     val = own.splits["val"]
@@ -80,15 +89,14 @@ def run_yolo(folder: Path, test: list[LabelledPhoto], minutes: float) -> dict[st
         "data": str(work / "yolo/data.yaml"),
         "size": own.input_sizes[0],
         "minutes": minutes,
+        "threads": threads,
         "photos": [str(photo.path) for photo in val + test],
     }
     (work / "job.json").write_text(json.dumps(job))
-    offline = {"YOLO_OFFLINE": "true", "YOLO_AUTOINSTALL": "false"}
-    threads = {"OMP_NUM_THREADS": str(os.cpu_count())}  # it would otherwise take one core
     started = time.monotonic()
     subprocess.run(
         [YOLO_PYTHON, Path(__file__).with_name("train_yolo.py"), work / "job.json"],
-        env=os.environ | offline | threads,
+        env=os.environ | YOLO_SETTINGS | {"OMP_NUM_THREADS": str(threads)},
         stdout=sys.stderr,
         check=True,
     )
@@ -105,4 +113,5 @@ def run_yolo(folder: Path, test: list[LabelledPhoto], minutes: float) -> dict[st
     f1s = np.array([counts(val, each).f1 for each in thresholds])
     threshold = float(np.median(np.compress(f1s == f1s.max(), thresholds)))
     about = {"seconds": seconds, "epochs": told["epochs"], "ultralytics": told["version"]}
-    return counts(test, threshold).to_dict() | about | {"input_size": job["size"]}
+    about |= {"input_size": job["size"], "threads": threads}
+    return counts(test, threshold).to_dict() | about

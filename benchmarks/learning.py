@@ -6,6 +6,7 @@ learning.json are made. Delete that file to make them all again.
 
 import fnmatch
 import json
+import os
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,6 +40,7 @@ def _runs(learner: str, minutes: int) -> list[Run]:
 OURS = _runs("ballvision", MINUTES)
 CURVE_RUNS = [Run("ballvision", CURVE_SET, photos, MINUTES) for photos in CURVE]
 PEERS = _runs("yolo26n", MINUTES), _runs("yolo26n", 10 * MINUTES)
+ALL_RUNS = [*OURS, *PEERS[0], *CURVE_RUNS, *PEERS[1]]
 
 
 def _make(run: Run, datasets: Path, work: Path) -> dict[str, Any]:
@@ -49,8 +51,13 @@ def _make(run: Run, datasets: Path, work: Path) -> dict[str, Any]:
     else:
         write_subset(datasets / run.dataset, run.photos, work / "photos")
         test = [p for p in read_collection(datasets / run.dataset).photos if p.split == "test"]
-    learn = run_ballvision if run.learner == "ballvision" else run_yolo
-    return learn(work / "photos", test, run.minutes) | {"machine": provenance()["machine"]}
+    if run.learner == "ballvision":
+        result = run_ballvision(work / "photos", test, run.minutes)
+    else:
+        cores = os.cpu_count() or 1
+        threads = cores if run.minutes == MINUTES else max(1, cores - 1)
+        result = run_yolo(work / "photos", test, run.minutes, threads)
+    return result | {"machine": provenance()["machine"]}
 
 
 def _counts(result: dict[str, Any]) -> str:
@@ -92,9 +99,12 @@ def _sections(done: dict[Run, dict[str, Any]]) -> list[str]:
             (_our_row(run, done[run]) for run in OURS if run in done),
         ),
         "## Against YOLO26n",
-        "The target is to be ahead. YOLO26n gets the same photos, split, input size and cores, and "
-        "its best threshold on val. **It starts from scratch**, as its pretrained weights could "
-        "not be downloaded; with them it would do much better. Its set-up is not counted.",
+        "The target is to be ahead. YOLO26n gets the same photos, split and input size, bfloat16 "
+        "where ours has it, and its best threshold on val. **It starts from scratch**, as its "
+        "pretrained weights could not be downloaded; with them it would do much better. Its set-up "
+        "is not counted. In the short runs it has every core, as ours does. The long runs keep "
+        "Ultralytics' default of all cores but one and share the machine with another job, so they "
+        "get ten times the minutes but fewer than ten times the epochs.",
         table(
             ["Set", "ballvision F1", *(f"YOLO26n F1, {runs[0].minutes} minutes" for runs in PEERS)],
             (
@@ -118,25 +128,33 @@ def _sections(done: dict[Run, dict[str, Any]]) -> list[str]:
     ]
 
 
+def _done(stored: Path) -> dict[Run, dict[str, Any]]:
+    """New shipped weights void our own runs."""
+    earlier = json.loads(stored.read_text()) if stored.exists() else {}
+    same_weights = earlier.get("weights") == provenance()["weights"]
+    return {
+        run: earlier["runs"][str(run)]
+        for run in ALL_RUNS
+        if str(run) in earlier.get("runs", ()) and (same_weights or run.learner != "ballvision")
+    }
+
+
+def _write(stored: Path, done: dict[Run, dict[str, Any]]) -> None:
+    write_report(stored, _sections(done), {"runs": {str(run): done[run] for run in done}})
+
+
 @click.command()
 @click.argument("datasets", type=Path)
 @click.argument("reports", type=Path)
 @click.option("--only", default="*", help="Such as 'yolo26n/*/5': learner/set/photos/minutes.")
 def main(datasets: Path, reports: Path, only: str) -> None:
-    runs, stored = [*OURS, *PEERS[0], *CURVE_RUNS, *PEERS[1]], reports / "learning.json"
-    earlier = json.loads(stored.read_text()) if stored.exists() else {}
-    same_weights = earlier.get("weights") == provenance()["weights"]
-    done = {
-        run: earlier["runs"][str(run)]
-        for run in runs
-        if str(run) in earlier.get("runs", ()) and (same_weights or run.learner != "ballvision")
-    }
-    for run in runs:
-        if run not in done and fnmatch.fnmatch(str(run), only):
+    stored = reports / "learning.json"
+    for run in ALL_RUNS:
+        if fnmatch.fnmatch(str(run), only) and run not in _done(stored):
             with tempfile.TemporaryDirectory() as work:
-                done[run] = _make(run, datasets.resolve(), Path(work))
-            figures = {"runs": {str(each): result for each, result in done.items()}}
-            write_report(stored, _sections(done), figures)
+                result = _make(run, datasets.resolve(), Path(work))
+            _write(stored, _done(stored) | {run: result})  # another process may have added one
+    _write(stored, _done(stored))
 
 
 if __name__ == "__main__":

@@ -8,12 +8,18 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+import torch
 from ultralytics import YOLO
+from ultralytics.engine import trainer
 
 
 def main(job_file: Path) -> None:
     job = json.loads(job_file.read_text())
     model = YOLO("yolo26n.yaml")
+    # Ultralytics sets a thread count of its own as it starts.
+    model.add_callback("on_train_start", lambda _: torch.set_num_threads(job["threads"]))
+    if torch.cpu._is_avx512_bf16_supported():  # ours uses it, and Ultralytics only on CUDA
+        trainer.autocast = lambda *_, **__: torch.autocast("cpu", torch.bfloat16)
     model.train(
         data=job["data"],
         imgsz=job["size"],
