@@ -43,12 +43,10 @@ def write_subset(source: Path, count: int, out: Path) -> None:
     )
 
 
-def _times_as_long(tuned: OnnxDetector, photos: list[LabelledPhoto]) -> float | None:
-    """Against a shipped preset of the same input size, taking turns on the same frames."""
-    presets = (ballvision.load(name) for name in ("rescue", "tennis"))
-    shipped = next((p for p in presets if p.card.input_sizes == tuned.card.input_sizes), None)
-    if shipped is None:
-        return None
+def _times_as_long(tuned: OnnxDetector, preset: str, photos: list[LabelledPhoto]) -> float:
+    """Against the nearest preset at the same input size, taking turns on the same frames."""
+    shipped = ballvision.load(preset)
+    shipped.card = replace(shipped.card, input_sizes=tuned.card.input_sizes)
     seconds = np.zeros(2)
     for sample in samples_of(photos[:40]):
         image, times = sample.image(), np.zeros((15, 2))
@@ -69,7 +67,8 @@ def run_ballvision(folder: Path, test: list[LabelledPhoto], minutes: float) -> d
         "seconds": seconds,
         "precision_of_export": told["precision"],
         "input_size": tuned.card.input_sizes[0],
-        "times_shipped": _times_as_long(tuned, test),
+        "preset": told["preset"],
+        "times_shipped": _times_as_long(tuned, told["preset"], test),
     }
 
 

@@ -71,7 +71,7 @@ def _our_row(run: Run, result: dict[str, Any]) -> list[object]:
         f"{target}, {verdict(result['f1'] >= target)}",
         f"{result['seconds']:.0f} s, {verdict(abs(overrun) <= TIME_SLACK)}",
         f"{result['precision_of_export']}, {result['input_size']} px",
-        f"{ratio:.2f}x" if (ratio := result["times_shipped"]) else "no preset of this size",
+        f"{result['times_shipped']:.2f}x `{result['preset']}`",
     ]
 
 
@@ -90,7 +90,9 @@ def _sections(done: dict[Run, dict[str, Any]]) -> list[str]:
         "is scored on the set's test split. The labels of `rescue-chrome` are model-labelled, and "
         "no person has checked them. `striped` is rendered: a blue striped ball that the shipped "
         f"net never saw, with {STRIPED_TEST_PHOTOS} test photos. Each figure is one run, and as "
-        "training goes by the clock, the next may differ by a few balls.",
+        "training goes by the clock, the next may differ by a few balls. A frame's time is held "
+        "against the nearest shipped preset's, at the same input size and on the same photos. It "
+        "grows with the candidates judged, so a preset that overlooks a ball is quicker.",
         table(
             [
                 *("Set", "Photos", counts, "F1", "Target", f"Time, within {TIME_SLACK:.0%}"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ballvision.augmentation.paste import cutouts, decoy, paste
+from ballvision.augmentation.paste import cutouts, decoy, partly_hidden, paste, rolled
 from ballvision.augmentation.staging import RADIUS, free_spots, pasted_scene
 from ballvision.core.camera import Camera
 from ballvision.core.detections import Detections
@@ -55,6 +55,23 @@ def test_the_box_is_where_the_ball_went():
         assert not image.any()
     assert outside
     assert np.array_equal(ball.patch, cut().patch) and np.array_equal(ball.alpha, cut().alpha)
+
+
+def test_rolling_turns_the_pattern_within_a_stretched_outline():
+    ball = cut(color=(0, 0, 0))
+    ball.patch[:, 20:] = 255
+    turned = rolled(ball, 90)
+    assert turned.patch.shape == ball.patch.shape
+    assert (turned.patch[:13] == 255).all() and not turned.patch[17:].any()
+
+
+def test_a_partly_hidden_ball_keeps_half_and_gets_a_tight_box():
+    rng, ball = np.random.default_rng(0), cut()
+    for _ in range(50):
+        part = partly_hidden(rng, ball)
+        assert 0.48 < part.alpha.sum() / ball.alpha.sum() < 0.92
+        assert part.alpha.any(axis=0).all() and part.alpha.any(axis=1).all()
+        assert part.patch.shape[:2] == part.alpha.shape
 
 
 def test_a_decoy_has_the_balls_surface_and_another_outline():

@@ -58,6 +58,26 @@ def decoy(rng: Generator, ball: Cutout) -> Cutout:
     return Cutout(patch, outline / np.float32(255), ball.label)
 
 
+def rolled(ball: Cutout, degrees: float) -> Cutout:
+    """The pattern turned within the same outline, which a camera may have stretched."""
+    height, width = ball.alpha.shape
+    side = max(height, width)
+    turn = cv2.getRotationMatrix2D(((side - 1) / 2, (side - 1) / 2), degrees, 1)
+    square = cv2.resize(ball.patch, (side, side))
+    square = cv2.warpAffine(square, turn, (side, side), borderMode=cv2.BORDER_REPLICATE)
+    return Cutout(cv2.resize(square, (width, height)), ball.alpha, ball.label)
+
+
+def partly_hidden(rng: Generator, ball: Cutout) -> Cutout:
+    """With up to half cut off along a straight edge. The box shrinks to what shows."""
+    across, down = _unit_grid(*ball.alpha.shape[::-1])
+    angle = rng.uniform(0, math.tau)
+    alpha = ball.alpha * (across * math.cos(angle) + down * math.sin(angle) < rng.uniform(0, 0.6))
+    left, top, width, height = cv2.boundingRect((alpha > 0).astype(np.uint8))
+    shown = np.s_[top : top + height, left : left + width]
+    return Cutout(ball.patch[shown], alpha[shown], ball.label)
+
+
 def paste(
     rng: Generator,
     image: Image,
@@ -96,11 +116,16 @@ def _size_of(patch: Image, longer_side: float) -> tuple[int, int]:
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
+def _unit_grid(width: int, height: int) -> tuple[Floats, Floats]:
+    """A row and a column of pixel centres, each from -1 to 1."""
+    across, down = ((2 * np.arange(side) + 1) / side - 1 for side in (width, height))
+    return across, down[:, None]
+
+
 def _soft_ellipse(width: int, height: int) -> Floats:
     """It fades mostly inside the ellipse, so that little of the old background comes along."""
-    across, down = ((2 * np.arange(side) + 1) / side - 1 for side in (width, height))
     rim = max(0.06, 3 / min(width, height))
-    return ((1 - np.hypot(across, down[:, None])) / rim + 0.25).clip(0, 1).astype(np.float32)
+    return ((1 - np.hypot(*_unit_grid(width, height))) / rim + 0.25).clip(0, 1).astype(np.float32)
 
 
 def _blend(image: Image, patch: Image, alpha: Floats, left: int, top: int) -> None:

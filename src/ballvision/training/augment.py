@@ -83,6 +83,24 @@ def shaken(rng: Generator, image: Image) -> Image:
     )
 
 
+def degraded(rng: Generator, image: Image) -> Image:
+    """Now and then, a poor camera's soft focus, or its weak colours and wrong contrast."""
+    if rng.random() < 0.25:
+        size = image.shape[1::-1]
+        small = np.ceil(np.multiply(size, rng.uniform(0.3, 0.6))).astype(int).tolist()
+        image = cv2.resize(cv2.resize(image, small), size)
+    if rng.random() < 0.3:
+        gain = log_uniform(rng, 0.4, 2)
+        offset = np.full(3, (1 - gain) * image.mean() * rng.random())
+        mix = _saturation_matrix(rng.uniform(0.25, 1)) * gain
+        image = cv2.transform(image, np.column_stack([mix, offset]))
+    return image
+
+
+def _saturation_matrix(saturation: float) -> Floats:
+    return np.eye(3) * saturation + (1 - saturation) / 3
+
+
 def _noisy(rng: Generator, image: Image) -> Image:
     """A dim room's noise, of up to 20 grey levels."""
     noise = np.frombuffer(rng.bytes(image.size), np.uint8).reshape(image.shape)
@@ -98,8 +116,7 @@ def finder_batch(tiles: Sequence[Example]) -> Image:
 
 
 def _recolored(rng: Generator, image: Image, any_hue: bool) -> Image:
-    saturation = 0 if rng.random() < 0.015 else log_uniform(rng, 0.7, 1.3)
-    mix = np.eye(3) * saturation + (1 - saturation) / 3
+    mix = _saturation_matrix(0 if rng.random() < 0.015 else log_uniform(rng, 0.7, 1.3))
     image = cv2.transform(image, rng.permutation(mix) if any_hue else mix)
     haze = pick(rng, (0, 0, rng.uniform(-0.08, 0.2)))
     gain = log_uniform(rng, *((0.7, 1.25) if rng.random() < 0.8 else (0.35, 1.7)))

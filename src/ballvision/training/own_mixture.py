@@ -1,17 +1,17 @@
 """What a fine-tuning batch is drawn from: a user's photos, and scenes rendered around them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
 
-from ballvision.augmentation.paste import Cutout, cutouts, decoy, paste
+from ballvision.augmentation.paste import Cutout, cutouts, decoy, partly_hidden, paste, rolled
 from ballvision.core.arrays import Floats
 from ballvision.core.geometry import box_area, box_intersection, boxes_around
 from ballvision.scenes.colors import log_uniform, pick
-from ballvision.training.augment import level_tile, scene_tile, shaken, vary
+from ballvision.training.augment import degraded, level_tile, scene_tile, shaken, vary
 from ballvision.training.bank import rendered_examples
 from ballvision.training.examples import IGNORED, Example
 from ballvision.training.own_photos import OwnPhotos
@@ -19,10 +19,26 @@ from ballvision.training.pool import Pool
 from ballvision.training.real_photos import without_balls
 
 _PHOTO_BYTES, _SCENE_BYTES = 1_500_000_000, 500_000_000
-_PHOTO_SHARE, _PASTE_SHARE, _DECOY_SHARE = 0.6, 0.3, 0.3
+_DECOY_SHARE = 0.3
 _TOUCHING_SHARE = 0.5  # of the balls pasted into a tile that already has one
 _LARGEST_PASTE = 300  # pixels: more than a tile, as a ball in the gripper overfills the frame
 _SAMPLED_PHOTOS = 300  # that balls and backdrops are cut from
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    photo_share: float  # of tiles; the rest are rendered
+    paste_share: float  # of tiles
+    most_pastes: int  # in one tile
+    rolled_share: float = 0  # of pastes
+    hidden_share: float = 0  # of pastes
+    degrades: bool = False
+
+
+# Rendered scenes show a familiar ball in every pose and light, and more pastes only add false
+# alarms. A new ball is in none of them, so pastes have to supply that variety.
+_FAMILIAR = _Recipe(photo_share=0.6, paste_share=0.3, most_pastes=1)
+_NEW = _Recipe(0.4, 0.7, most_pastes=3, rolled_share=0.5, hidden_share=0.2, degrades=True)
 
 
 def _photo_source(own: OwnPhotos, rng: Generator) -> Iterator[list[Example]]:
@@ -46,6 +62,8 @@ class OwnMixture:
     ) -> None:
         """Takes about `seconds` to get ready, or less."""
         self._classes = own.classes
+        is_familiar = set(range(len(own.classes))) <= set(rendered_classes)
+        self._recipe = _FAMILIAR if is_familiar else _NEW
         self._photos = Pool(_photo_source(own, rng), 0.15, _PHOTO_BYTES)
         self._photos.fill(seconds * 0.8)
         sampled = list(islice(self._photos.items, _SAMPLED_PHOTOS))
@@ -69,6 +87,10 @@ class OwnMixture:
 
     def _with_pasted_ball(self, rng: Generator, tile: Example) -> Example:
         ball, size, center = self._placement(rng, tile)
+        if rng.random() < self._recipe.rolled_share:  # mostly a little: light comes from above
+            ball = rolled(ball, rng.uniform(-180, 180) if rng.random() < 0.4 else rng.normal(0, 20))
+        if size > 14 and rng.random() < self._recipe.hidden_share:
+            ball = partly_hidden(rng, ball)
         if len(tile.boxes) and rng.random() < _TOUCHING_SHARE:
             # Balls that touch are rare in photos, and a net that saw few gives them one box.
             other, angle = rng.choice(tile.boxes), rng.uniform(-0.3, np.pi + 0.3)
@@ -83,16 +105,18 @@ class OwnMixture:
         return Example(tile.image, np.vstack([tile.boxes, np.float32(box)]), kinds)
 
     def __call__(self, rng: Generator) -> Example:
-        if rng.random() < _PHOTO_SHARE:
+        if rng.random() < self._recipe.photo_share:
             sharpest, main, *coarse = self._photos.draw(rng)
             tile = level_tile(rng, pick(rng, (main, main, main, main, sharpest, *coarse)))
         else:
             tile = scene_tile(rng, self._scenes.draw(rng)[0])
         if self._balls and rng.random() < _DECOY_SHARE:
             self._paste_decoy(rng, tile)
-        if self._balls and rng.random() < _PASTE_SHARE:
-            tile = self._with_pasted_ball(rng, tile)
-        return vary(rng, replace(tile, image=shaken(rng, tile.image)))
+        if self._balls and rng.random() < self._recipe.paste_share:
+            for _ in range(rng.integers(self._recipe.most_pastes) + 1):
+                tile = self._with_pasted_ball(rng, tile)
+        image = degraded(rng, tile.image) if self._recipe.degrades else tile.image
+        return vary(rng, replace(tile, image=shaken(rng, image)))
 
 
 def _recast(example: Example, classes: Sequence[int | None]) -> Example:
