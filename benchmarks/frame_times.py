@@ -13,7 +13,7 @@ import ballvision
 from ballvision.core.arrays import Image
 from ballvision.data.folders import open_dataset
 from ballvision.scenes.sampling import random_rendering
-from benchmarks.peers import Yolo, hough
+from benchmarks.peers import Yolo
 
 FRAMES, ROUNDS = 40, 5
 CASES = {  # the rendered place, the real set and YOLO26n's input for each preset
@@ -73,7 +73,7 @@ def frame_times(yolo_folder: Path, datasets: Path) -> list[dict[str, Any]]:
                 "ours": ballvision.load(preset, threads=threads),
                 "yolo": Yolo(yolo_folder / f"{size}.onnx", threads),
                 "yolo_int8": Yolo(yolo_folder / f"{size}-int8.onnx", threads),
-            } | ({"hough": hough} if preset == "rescue" else {})
+            } | ({"hough": ballvision.load("hough-50-40-50")} if preset == "rescue" else {})
             for name, frames in inputs.items():
                 case = {"preset": preset, "frames": name, "threads": threads, "yolo_input": size}
                 results.append(case | _race(methods, frames))

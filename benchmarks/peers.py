@@ -1,4 +1,4 @@
-"""What our users would run otherwise, from frame to boxes and with no time wasted."""
+"""YOLO26n as our users would run it, from frame to boxes and with no time wasted."""
 
 from pathlib import Path
 
@@ -30,18 +30,3 @@ class Yolo:
             np.hstack([boxes[:, :2], rows[:, 2:]]), scores[scores > 0.25], 0.25, 0.7
         )
         return boxes[list(kept)] * scale
-
-
-def hough(frame: Image) -> Floats | None:
-    """Keča et al.'s setting 50-40-50, with its lengths scaled from their 800-pixel photos."""
-    scale = max(frame.shape) / 800
-    return cv2.HoughCircles(
-        cv2.medianBlur(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), 5),  # else texture costs minutes
-        cv2.HOUGH_GRADIENT,
-        dp=1.2,
-        minDist=50 * scale,
-        param1=50,
-        param2=40,
-        minRadius=round(25 * scale),
-        maxRadius=round(300 * scale),
-    )

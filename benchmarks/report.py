@@ -2,24 +2,19 @@
 
 import hashlib
 import json
-import os
 import platform
-import re
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ballvision.detectors.loading import WEIGHTS
+from ballvision.evaluation.machine import board
 
 
 def provenance() -> dict[str, Any]:
-    cpu_info = Path("/proc/cpuinfo")
-    described = cpu_info.read_text() if cpu_info.exists() else ""
-    model = re.search(r"(?:model name|Model)\s*: (.*)", described)
-    processor = model[1] if model else platform.processor()
     return {
-        "machine": f"{processor}, {platform.machine()}, {os.cpu_count()} cores",
+        "machine": board(),
         "versions": {"python": platform.python_version()}
         | {name: version(name) for name in ("onnxruntime", "opencv-python-headless", "numpy")},
         "weights": {

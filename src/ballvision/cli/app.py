@@ -13,7 +13,10 @@ from ballvision.core.errors import BallvisionError
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _model = click.option(
-    "--model", "-m", default="all", help="rescue, tennis, soccer, all, or an .onnx file."
+    "--model",
+    "-m",
+    default="all",
+    help="rescue, tennis, soccer, all, an .onnx file or a Hough name.",
 )
 _confidence = click.option(
     "--confidence", type=float, help="Least confidence, 0 to 1.  [default: the model's own]"
@@ -129,6 +132,30 @@ def demo(out: Path, seed: int) -> None:
     from ballvision.cli.demo import run_demo
 
     run_demo(out, seed)
+
+
+@app.command()
+@click.argument("models", nargs=-1)
+@_threads
+@click.option("--seconds", default=3.0, help="Least time for each model.")
+@click.option("--out", type=Path, help="Also write the result to this new .json file.")
+@click.option("--json", is_flag=True, help="Print the result as one JSON object.")
+def benchmark(
+    models: tuple[str, ...], threads: int, seconds: float, out: Path | None, json: bool
+) -> None:
+    """Time MODELS on this machine, or else the presets."""
+    from ballvision.cli.benchmark import run_benchmark
+
+    run_benchmark(models, threads, seconds, out, json)
+
+
+@app.command()
+@click.option("--json", is_flag=True, help="Print one JSON array.")
+def methods(json: bool) -> None:
+    """List the papers' methods."""
+    from ballvision.cli.methods import run_methods
+
+    run_methods(json)
 
 
 @app.group()

@@ -17,16 +17,15 @@ from ballvision.core.overlay import draw_onto
 from ballvision.data.photos import read_photo, read_reduced, write_photo
 from ballvision.data.sources import CopyNames, Source, sources_in
 from ballvision.data.video import Video, recording
-from ballvision.detectors.onnx import OnnxDetector
+from ballvision.detectors.loading import Loaded
 
 Size = tuple[int, int]
-_DETAIL = 3  # times the finder's input: enough pixels for the judge to see the smallest ball
 _WORKERS = min(4, os.cpu_count() or 1)
 
 
 class DetectRun:
     def __init__(
-        self, detector: OnnxDetector, as_json: bool, save: Path | None, frames: int | None
+        self, detector: Loaded, as_json: bool, save: Path | None, frames: int | None
     ) -> None:
         self._detector, self._as_json, self._save, self._frames = detector, as_json, save, frames
         self._totals: Counter[str] = Counter()
@@ -73,7 +72,7 @@ class DetectRun:
             yield from waiting
 
     def _search_photo(self, path: Path, copy: Path | None) -> tuple[Size, Detections]:
-        image, size = read_reduced(path, _DETAIL * self._detector.card.input_sizes[0])
+        image, size = read_reduced(path, self._detector.useful_side)
         balls = self._detector(image)
         is_reduced = size != image.shape[1::-1]
         if is_reduced:

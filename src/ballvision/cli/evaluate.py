@@ -18,9 +18,11 @@ from ballvision.data.classes import (
 from ballvision.data.folders import NoSuchSplitError, open_dataset
 from ballvision.data.photos import write_photo
 from ballvision.data.splits import MANIFEST
-from ballvision.detectors.onnx import OnnxDetector
+from ballvision.detectors.hough import Hough
+from ballvision.detectors.loading import Loaded
 from ballvision.evaluation.mistakes import mistake_sheet
 from ballvision.evaluation.scores import Scores, run, score
+from ballvision.scenes.balls import LABELS
 
 
 class _OtherBallsError(InputError):
@@ -49,7 +51,7 @@ def _lines(scores: Scores) -> list[str]:
 
 class EvaluateRun:
     def __init__(
-        self, detector: OnnxDetector, split: str, renames: Sequence[str], as_json: bool, save: Path
+        self, detector: Loaded, split: str, renames: Sequence[str], as_json: bool, save: Path
     ) -> None:
         self._detector, self._split = detector, split.lower()
         self._as_json, self._save = as_json, save
@@ -81,7 +83,9 @@ class EvaluateRun:
     def _mapping(self, folder: Path, names: list[str], alone: bool) -> dict[str, str]:
         labels = self._detector.labels
         mapping = match_classes(names, labels)
-        if not alone and "soccer" not in labels:  # among sets of many kinds, "ball" is a football
+        if isinstance(self._detector, Hough):  # it takes every kind of ball, and tells none apart
+            mapping = dict.fromkeys(match_classes(names, LABELS), ANY_BALL)
+        elif not alone and "soccer" not in labels:  # among sets of many kinds, "ball" is a football
             mapping = {name: label for name, label in mapping.items() if label != ANY_BALL}
         mapping |= {
             name: self._renames[name.lower()] for name in names if name.lower() in self._renames
@@ -100,7 +104,7 @@ class EvaluateRun:
         names = class_names(dataset)
         mapping = self._mapping(folder, names, alone)
         outcomes = run(self._detector, progress(relabel(dataset, mapping), len(dataset), "photo"))
-        scores, model = score(outcomes), self._detector.path.stem
+        scores, model = score(outcomes), self._detector.name
         sheet = self._save / f"{folder.resolve().name}-{self._split}-{model}.mistakes.png"
         write_photo(sheet, mistake_sheet(outcomes))
         if self._as_json:

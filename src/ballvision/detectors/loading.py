@@ -1,15 +1,17 @@
-"""From a preset's name or a file to a detector."""
+"""From a name or a file to a detector."""
 
 import os
 from numbers import Integral, Real
 from pathlib import Path
 
 from ballvision.core.errors import InputError, ModelError
+from ballvision.detectors.hough import NAMED_HOUGHS, Hough
 from ballvision.detectors.onnx import OnnxDetector
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 PRESET_NAMES = ("rescue", "tennis", "soccer", "all")
 MAX_THREADS = 256
+Loaded = OnnxDetector | Hough
 
 
 def load(
@@ -17,12 +19,12 @@ def load(
     *,
     threads: int = 1,
     confidence: float | None = None,
-) -> OnnxDetector:
+) -> Loaded:
     """A detector: call it with a BGR image to get its `Detections`.
 
     Args:
-        model: "rescue", "tennis", "soccer", or the path of a ballvision .onnx file. Without it,
-            the detector finds every kind of ball.
+        model: "rescue", "tennis", "soccer", the path of a ballvision .onnx file, or a Hough
+            setting such as "hough-50-40-50". Without it, the detector finds every kind of ball.
         threads: cores that the net may use for one frame.
         confidence: the least confidence to report, from 0 to 1. The default is the model's own.
     """
@@ -33,9 +35,11 @@ def load(
     if confidence is not None and not (isinstance(confidence, Real) and 0 <= confidence <= 1):
         raise InputError(f"expected confidence to be from 0 to 1, got {confidence!r}")
     model = "all" if model is None else model
+    if isinstance(model, str) and model.lower() in NAMED_HOUGHS:
+        return NAMED_HOUGHS[model.lower()]
     if isinstance(model, str) and model.lower() in PRESET_NAMES:
         model = WEIGHTS / f"{model.lower()}.onnx"
     if not (isinstance(model, str | os.PathLike) and os.path.isfile(model)):
-        names = ", ".join(PRESET_NAMES)
+        names = ", ".join([*PRESET_NAMES, *NAMED_HOUGHS])
         raise ModelError(f"{model}: no such model: expected {names}, or the path of an .onnx file")
     return OnnxDetector(Path(model), int(threads), confidence)

@@ -15,6 +15,7 @@ from ballvision.detectors.grid import finder_input, fit_within, peaks
 from ballvision.detectors.model_card import ModelCard
 
 _FINDER, _JUDGE = np.array(False), np.array(True)
+_DETAIL = 3  # times the finder's input: enough pixels for the judge to see the smallest ball
 
 
 def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
@@ -46,6 +47,15 @@ class OnnxDetector:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.card.classes
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def useful_side(self) -> int:
+        """A photo with a longer side than this shows it no more."""
+        return _DETAIL * self.card.input_sizes[0]
 
     def __repr__(self) -> str:
         return (

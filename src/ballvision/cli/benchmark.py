@@ -1,0 +1,72 @@
+"""ballvision benchmark"""
+
+import json
+import platform
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from itertools import cycle, islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ballvision.cli.console import counted, say
+from ballvision.core.errors import InputError
+from ballvision.core.files import replacing
+from ballvision.detectors.loading import PRESET_NAMES, load
+from ballvision.evaluation.latency import Timing, time_model
+from ballvision.evaluation.machine import board
+from ballvision.scenes.sampling import USUAL_LABELS, random_rendering
+
+FORMAT_VERSION = 1
+FRAME_SIZE, FRAMES = (640, 480), 20
+MAX_SECONDS = 3600
+
+
+def _lines(timing: Timing) -> list[str]:
+    memory = "" if timing.peak_mb is None else f", peak memory {timing.peak_mb:.0f} MB"
+    lines = [
+        f"{timing.model}: median {timing.median_ms:.2f} ms, 95th percentile {timing.p95_ms:.2f} "
+        f"ms, start-up {timing.start_up_s:.2f} s{memory}"
+    ]
+    for when, causes in (timing.throttling or {}).items():
+        if causes:
+            lines.append(f"  slowed {when.replace('_', ' ')}: {', '.join(causes)}")
+    return lines
+
+
+def run_benchmark(
+    models: Sequence[str], threads: int, seconds: float, out: Path | None, as_json: bool
+) -> None:
+    if not 0 <= seconds <= MAX_SECONDS:
+        raise InputError(f"--seconds: expected 0 to {MAX_SECONDS}, got {seconds}")
+    if out and (out.suffix.lower() != ".json" or out.exists()):
+        raise InputError(f"{out}: expected the name of a new file that ends in .json")
+    for model in (models := models or PRESET_NAMES):
+        load(model, threads=threads)  # a wrong name shows before any timing is lost
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+    if not as_json:
+        say(f"{board()}; {counted(threads, 'thread')}; frames of {FRAME_SIZE[0]}x{FRAME_SIZE[1]}")
+    rng, places = np.random.default_rng(0), islice(cycle(USUAL_LABELS), FRAMES)
+    frames, timings = [random_rendering(rng, place, FRAME_SIZE).image for place in places], []
+    for model in models:
+        timings.append(time_model(model, frames, threads, seconds))
+        if not as_json:
+            say(*_lines(timings[-1]))
+
+    result = {
+        "format_version": FORMAT_VERSION,
+        "board": board(),
+        "threads": threads,
+        "frame_size": FRAME_SIZE,
+        "versions": {"python": platform.python_version(), "opencv": cv2.__version__}
+        | {name: version(name) for name in ("ballvision", "onnxruntime", "numpy")},
+        "models": list(map(asdict, timings)),
+    }
+    if as_json:
+        say(json.dumps(result))
+    if out:
+        with replacing(out) as scratch:
+            scratch.write_text(json.dumps(result, indent=1) + "\n")
