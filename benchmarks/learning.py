@@ -105,7 +105,7 @@ def _sections(done: dict[Run, dict[str, Any]]) -> list[str]:
         "where ours has it, and its best threshold on val. **It starts from scratch**, as its "
         "pretrained weights could not be downloaded; with them it would do much better. Its set-up "
         "is not counted. In the short runs it has every core, as ours does. The long runs keep "
-        "Ultralytics' default of all cores but one and share the machine with another job, so they "
+        "Ultralytics' default of all cores but one and share the machine with other jobs, so they "
         "get ten times the minutes but fewer than ten times the epochs.",
         table(
             ["Set", "ballvision F1", *(f"YOLO26n F1, {runs[0].minutes} minutes" for runs in PEERS)],
