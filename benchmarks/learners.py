@@ -67,6 +67,7 @@ def run_ballvision(folder: Path, test: list[LabelledPhoto], minutes: float) -> d
         "seconds": seconds,
         "precision_of_export": told["precision"],
         "input_size": tuned.card.input_sizes[0],
+        "settings": told["settings"],
         "preset": told["preset"],
         "times_shipped": _times_as_long(tuned, told["preset"], test),
     }

@@ -64,12 +64,19 @@ def _counts(result: dict[str, Any]) -> str:
     return "{hits} / {misses} / {false_alarms}".format(**result)
 
 
+def _training(result: dict[str, Any]) -> str:
+    settings = result["settings"]
+    arithmetic = "bfloat16" if settings["Mixed precision"] == "bf16" else "float32"
+    return f"{settings['Steps']}, {arithmetic}"
+
+
 def _our_row(run: Run, result: dict[str, Any]) -> list[object]:
     target, overrun = TASKS[run.dataset][1], result["seconds"] / (60 * run.minutes) - 1
     return [
         *(f"`{run.dataset}`", run.photos, _counts(result), f"{result['f1']:.3f}"),
         f"{target}, {verdict(result['f1'] >= target)}",
         f"{result['seconds']:.0f} s, {verdict(abs(overrun) <= TIME_SLACK)}",
+        _training(result),
         f"{result['precision_of_export']}, {result['input_size']} px",
         f"{result['times_shipped']:.2f}x `{result['preset']}`",
     ]
@@ -90,19 +97,20 @@ def _sections(done: dict[Run, dict[str, Any]]) -> list[str]:
         "is scored on the set's test split. The labels of `rescue-chrome` are model-labelled, and "
         "no person has checked them. `striped` is rendered: a blue striped ball that the shipped "
         f"net never saw, with {STRIPED_TEST_PHOTOS} test photos. Each figure is one run, and as "
-        "training goes by the clock, the next may differ by a few balls. A frame's time is held "
+        "training goes by the clock, the next may differ by 0.03 in F1. A frame's time is held "
         "against the nearest shipped preset's, at the same input size and on the same photos. It "
         "grows with the candidates judged, so a preset that overlooks a ball is quicker.",
         table(
             [
                 *("Set", "Photos", counts, "F1", "Target", f"Time, within {TIME_SLACK:.0%}"),
-                *("Export", "Time for a frame, against the shipped preset's"),
+                *("Steps", "Export", "Time for a frame, against the shipped preset's"),
             ],
             (_our_row(run, done[run]) for run in OURS if run in done),
         ),
         "## Against YOLO26n",
         "The target is to be ahead. YOLO26n gets the same photos, split and input size, bfloat16 "
-        "where ours has it, and its best threshold on val. **It starts from scratch**, as its "
+        "where the processor has it, and its best threshold on val. "
+        "**It starts from scratch**, as its "
         "pretrained weights could not be downloaded; with them it would do much better. Its set-up "
         "is not counted. In the short runs it has every core, as ours does. The long runs keep "
         "Ultralytics' default of all cores but one and share the machine with other jobs, so they "
@@ -120,9 +128,9 @@ def _sections(done: dict[Run, dict[str, Any]]) -> list[str]:
         ),
         f"## Photos needed, on `{CURVE_SET}`",
         table(
-            ["Photos", counts, "F1"],
+            ["Photos", counts, "F1", "Steps"],
             (
-                [run.photos, _counts(done[run]), f"{done[run]['f1']:.3f}"]
+                [run.photos, _counts(done[run]), f"{done[run]['f1']:.3f}", _training(done[run])]
                 for run in CURVE_RUNS
                 if run in done
             ),

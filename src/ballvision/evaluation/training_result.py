@@ -16,11 +16,13 @@ class Choice:
     """The threshold and precision of the exported file."""
 
     confidence: float
-    float_f1: float
-    int8_f1: float
+    float_f1: float | None = None  # both None where int8 was not tried
+    int8_f1: float | None = None
 
     @property
     def precision(self) -> str:
+        if self.float_f1 is None or self.int8_f1 is None:
+            return "float"
         return "float" if self.float_f1 - self.int8_f1 > MOST_INT8_COST else "int8"
 
 
@@ -35,6 +37,7 @@ class TrainingResult:
     preset: str  # the shipped one that it is compared with
     before: Mapping[str, Sequence[Outcome]] = field(repr=False)  # that preset's, for each split
     after: Mapping[str, Sequence[Outcome]] = field(repr=False)
+    backbone: str | None = None  # timm's weights, if it did not start from the shipped net
 
     @property
     def split(self) -> str:
@@ -68,7 +71,7 @@ class TrainingResult:
             lines.append(
                 "Val also chose the checkpoint and threshold, so new photos may score less."
             )
-        if choice.precision == "float":
+        if choice.precision == "float" and choice.int8_f1 is not None:
             lines.append(
                 f"Exported in float, which is slower: int8 lowered F1 on train and val photos "
                 f"from {choice.float_f1:.3f} to {choice.int8_f1:.3f}."
@@ -87,6 +90,7 @@ class TrainingResult:
             "report": str(self.report),
             "precision": self.choice.precision,
             "confidence": self.choice.confidence,
+            "settings": dict(self.settings),
             "preset": self.preset,
             "better_than_shipped": self.is_better,
             "scores": scores,
