@@ -3,15 +3,18 @@ PYTHON ?= $(firstword $(shell command -v python$$(cat .python-version)) python3)
 OLDEST_PYTHON ?= python3.11
 DATASETS ?= data/raw
 PROCESSES ?= 2
+PROFILE ?= quick
+# These stop glibc from handing every large tensor back to the system.
+MALLOC = MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-oldest test-browser lint lab reproduce benchmark accuracy learning weights
+.PHONY: help demo test test-oldest test-browser lint lab reproduce badges benchmark accuracy learning weights
 
 help: ## List these commands
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
 
 # PHOTOS and DATASETS reach the commands through the environment, so any folder name is safe.
-export PHOTOS DATASETS
+export PHOTOS DATASETS REPO
 
 demo: .venv-base/ready ## Draw the balls found in rendered scenes, or in PHOTOS=folder
 ifdef PHOTOS
@@ -20,7 +23,7 @@ else
 	.venv-base/bin/ballvision demo --out out/demo.png
 endif
 
-test: .venv/ready ## Run the tests
+test: .venv/backbones-quick ## Run the tests
 	.venv/bin/pytest
 
 test-oldest: .venv-oldest/ready ## Test the wheel without extras, on Python 3.11 and NumPy 1.24
@@ -36,15 +39,25 @@ lint: .venv/ready ## Check style, types and import order
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-lab: .venv/ready ## Open the notebooks in JupyterLab
+lab: .venv/catalyst ## Open the notebooks in JupyterLab
 	.venv/bin/jupyter lab notebooks
 
-reproduce: .venv/ready ## Run every notebook headlessly, into reports/quick/
-	mkdir -p reports/quick
+# The study's notebooks keep their pages in reports/ and take the profile as a parameter.
+EXECUTED = $(if $(filter quick,$(PROFILE)),reports/quick,data/processed/notebooks-$(PROFILE))
+reproduce: .venv/backbones-$(PROFILE) ## Run every notebook headlessly: PROFILE=quick, cpu or paper
+	mkdir -p $(EXECUTED)
+	data=$$(.venv/bin/python -c 'import os; print(os.path.abspath(os.environ["DATASETS"]))'); \
 	for notebook in notebooks/*.ipynb; do \
-		PATH="$$PWD/.venv/bin:$$PATH" papermill --no-progress-bar --cwd reports/quick \
-			"$$notebook" "reports/quick/$${notebook##*/}" || exit 1; \
+		set --; \
+		if grep -q '"profile = ' "$$notebook"; then \
+			set -- -r profile $(PROFILE) -r root "$$PWD" -r datasets "$$data"; \
+		fi; \
+		PATH="$$PWD/.venv/bin:$$PATH" HF_HUB_OFFLINE=1 $(MALLOC) papermill --no-progress-bar \
+			--cwd $(EXECUTED) "$$@" "$$notebook" "$(EXECUTED)/$${notebook##*/}" || exit 1; \
 	done
+
+badges: ## Point the notebooks' Colab links at REPO=owner/name
+	$(PYTHON) scripts/badges.py notebooks "$$REPO"
 
 benchmark: .venv/ready data/processed/yolo/ready ## Time the presets against YOLO26n and Hough: reports/speed.md
 	.venv/bin/python -m benchmarks.speed data/processed/yolo "$$DATASETS" reports
@@ -55,10 +68,8 @@ accuracy: .venv/ready ## Score the presets on the photos in DATASETS: reports/ac
 learning: .venv/ready data/processed/yolo/ready ## Train on a few photos, against YOLO26n: reports/learning.md
 	.venv/bin/python -m benchmarks.learning "$$DATASETS" reports --only "$${ONLY:-*}"
 
-# The MALLOC settings stop glibc from handing every large tensor back to the system.
 weights: .venv/ready ## Retrain the shipped weights with DATASETS; run it again to resume
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
-	MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(MALLOC) \
 	.venv/bin/torchrun --nproc-per-node $(PROCESSES) --master-addr 127.0.0.1 \
 		-m ballvision.training.shipped "$$DATASETS"
 
@@ -69,6 +80,14 @@ weights: .venv/ready ## Retrain the shipped weights with DATASETS; run it again 
 .venv-base/ready .venv/ready .venv-oldest/ready: pyproject.toml .python-version
 	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/pip install --quiet $(PACKAGES)
+	touch $@
+
+.venv/catalyst: .venv/ready
+	.venv/bin/python scripts/install_catalyst.py
+	touch $@
+
+.venv/backbones-%: .venv/catalyst
+	.venv/bin/python -m ballvision.study.backbones $*
 	touch $@
 
 # Ultralytics is AGPL, so it lives in an environment of its own and only exports the peer.

@@ -5,6 +5,9 @@ channels:
 dependencies:
   - python=3.14
   - pytorch-cpu>=2.9
-  - pip
+  - torchvision=*=cpu*
+  - pip=24.0 # later ones refuse Catalyst's metadata
+  - setuptools # Catalyst imports distutils
   - pip:
+      - catalyst==22.4
       - --editable .[train,data,notebooks]

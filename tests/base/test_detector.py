@@ -144,7 +144,7 @@ def test_wrong_models_say_what_was_expected(tmp_path):
 @pytest.mark.parametrize(
     ("key", "value"),
     [
-        ("format_version", "2"),
+        ("format_version", "3"),
         ("input_sizes", "[99999]"),
         ("input_sizes", "7"),
         ("classes", '"ab"'),

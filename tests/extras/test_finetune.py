@@ -17,9 +17,10 @@ from ballvision.data.labels import LabelledPhoto, Shape
 from ballvision.evaluation.matching import match
 from ballvision.evaluation.training_result import Choice, TrainingResult
 from ballvision.scenes.striped import write_striped_photos
-from ballvision.training import finetune
+from ballvision.training import finetune, tiny_learner
 from ballvision.training.examples import IGNORED
 from ballvision.training.own_photos import input_sizes_for, read_own_photos
+from ballvision.training.tiny_learner import TinyLearner
 from ballvision.training.transfer import Resemblance, ShippedRival
 
 NAME = "<b>blå</b> ball"
@@ -45,14 +46,14 @@ def contents(folder):
 
 
 def test_it_learns_a_new_ball_under_the_users_name(folder, tmp_path, monkeypatch, shoot):
-    usual = finetune._schedule  # by steps, so that a slow machine learns as much as a fast one
+    usual = TinyLearner.schedule  # by steps, so that a slow machine learns as much as a fast one
     monkeypatch.setattr(
-        finetune, "_schedule", lambda *time: replace(usual(*time), steps=400, checkpoints=2)
+        TinyLearner, "schedule", lambda *time: replace(usual(*time), steps=400, checkpoints=2)
     )
     rows = [f"{n:04}.jpg\t{'test' if n > 11 else 'train'}" for n in range(15)]
     (folder / "files.tsv").write_text("\n".join(["file\tsplit", *rows]))
     originals, out = contents(folder), tmp_path / "new" / "mine.onnx"
-    monkeypatch.setattr(finetune, "_MOST_READYING", 8)
+    monkeypatch.setattr(tiny_learner, "_MOST_READYING", 8)
     result = finetune.train(folder, out, minutes=60, rename=f"striped={NAME}")
 
     shot = shoot("striped", "silver", "striped")

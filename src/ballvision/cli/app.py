@@ -100,6 +100,7 @@ def evaluate(
 @click.argument("folder", type=Path)
 @click.option("--out", type=Path, default="mine.onnx", help="The model. A report goes beside it.")
 @click.option("--minutes", default=5.0, help="For the whole command.")
+@click.option("--method", help="A paper's net from `ballvision methods`, in place of our own.")
 @_pick
 @_rename
 @click.option("--resume", is_flag=True, help="Go on from where the same command was stopped.")
@@ -108,6 +109,7 @@ def train(
     folder: Path,
     out: Path,
     minutes: float,
+    method: str | None,
     pick: tuple[str, ...],
     rename: tuple[str, ...],
     resume: bool,
@@ -116,7 +118,7 @@ def train(
     """Teach the detector your own balls, from a labelled folder or zip file."""
     from ballvision.cli.train import run_train
 
-    run_train(folder, out, minutes, pick, rename, resume, json)
+    run_train(folder, out, minutes, method, pick, rename, resume, json)
 
 
 @app.command()

@@ -1,26 +1,18 @@
 """ballvision benchmark"""
 
 import json
-import platform
 from collections.abc import Sequence
-from dataclasses import asdict
-from importlib.metadata import version
-from itertools import cycle, islice
 from pathlib import Path
-
-import cv2
-import numpy as np
 
 from ballvision.cli.console import counted, say
 from ballvision.core.errors import InputError
-from ballvision.core.files import replacing
+from ballvision.core.files import write_json
 from ballvision.detectors.loading import PRESET_NAMES, load
 from ballvision.evaluation.latency import Timing, time_model
 from ballvision.evaluation.machine import board
-from ballvision.scenes.sampling import USUAL_LABELS, random_rendering
+from ballvision.evaluation.timing_file import timing_record
+from ballvision.scenes.timing_frames import FRAME_SIZE, timing_frames
 
-FORMAT_VERSION = 1
-FRAME_SIZE, FRAMES = (640, 480), 20
 MAX_SECONDS = 3600
 
 
@@ -49,24 +41,14 @@ def run_benchmark(
         out.parent.mkdir(parents=True, exist_ok=True)
     if not as_json:
         say(f"{board()}; {counted(threads, 'thread')}; frames of {FRAME_SIZE[0]}x{FRAME_SIZE[1]}")
-    rng, places = np.random.default_rng(0), islice(cycle(USUAL_LABELS), FRAMES)
-    frames, timings = [random_rendering(rng, place, FRAME_SIZE).image for place in places], []
+    frames, timings = timing_frames(), []
     for model in models:
         timings.append(time_model(model, frames, threads, seconds))
         if not as_json:
             say(*_lines(timings[-1]))
 
-    result = {
-        "format_version": FORMAT_VERSION,
-        "board": board(),
-        "threads": threads,
-        "frame_size": FRAME_SIZE,
-        "versions": {"python": platform.python_version(), "opencv": cv2.__version__}
-        | {name: version(name) for name in ("ballvision", "onnxruntime", "numpy")},
-        "models": list(map(asdict, timings)),
-    }
+    result = timing_record(timings, threads, FRAME_SIZE)
     if as_json:
         say(json.dumps(result))
     if out:
-        with replacing(out) as scratch:
-            scratch.write_text(json.dumps(result, indent=1) + "\n")
+        write_json(out, result)

@@ -1,15 +1,16 @@
 """ballvision methods"""
 
 import json
-from dataclasses import asdict
 
 from ballvision.cli.console import say
-from ballvision.papers.catalog import METHODS
+from ballvision.papers.catalog import methods
 
 
 def run_methods(as_json: bool) -> None:
     if as_json:
-        say(json.dumps(list(map(asdict, METHODS))))
-    else:
-        width = max(len(method.name) for method in METHODS)
-        say(*(f"{each.name:<{width}}  {each.paper}  {each.summary}" for each in METHODS))
+        say(json.dumps(methods()))
+        return
+    width = max(len(method["name"]) for method in methods())
+    for method in methods():
+        use = "train --method" if method["trains"] else "detect --model"
+        say(f"{method['name']:<{width}}  {method['paper']}  for {use}")

@@ -20,9 +20,14 @@ class Detections:
     xyxy: NDArray[np.float32]  # (n, 4): left, top, right, bottom
     confidence: NDArray[np.float32]  # (n,)
     label: NDArray[np.str_]  # (n,)
+    mask: NDArray[np.bool_] | None  # (n, height, width), from segmenters only
 
     def __init__(
-        self, xyxy: ArrayLike = (), confidence: ArrayLike = (), label: ArrayLike = ()
+        self,
+        xyxy: ArrayLike = (),
+        confidence: ArrayLike = (),
+        label: ArrayLike = (),
+        mask: NDArray[np.bool_] | None = None,
     ) -> None:
         boxes = np.asarray(xyxy, np.float32)
         boxes = boxes if boxes.size else boxes.reshape(0, 4)
@@ -32,6 +37,9 @@ class Detections:
                 "expected xyxy, confidence and label of shapes (n, 4), (n,) and (n,), "
                 f"got {boxes.shape}, {scores.shape} and {names.shape}"
             )
+        if mask is not None and (mask.ndim, len(mask)) != (3, len(boxes)):
+            raise InputError(f"expected a mask for each of {len(boxes)} boxes, got {mask.shape}")
+        object.__setattr__(self, "mask", mask)
         object.__setattr__(self, "xyxy", boxes)
         object.__setattr__(self, "confidence", scores)
         object.__setattr__(self, "label", names)
@@ -57,7 +65,8 @@ class Detections:
     def __getitem__(self, keep: int | slice | Sequence[int] | NDArray[Any]) -> "Detections":
         """Select as in NumPy. One index gives a Detections of one ball."""
         rows = np.atleast_1d(np.arange(len(self))[keep])
-        return Detections(self.xyxy[rows], self.confidence[rows], self.label[rows])
+        mask = None if self.mask is None else self.mask[rows]
+        return Detections(self.xyxy[rows], self.confidence[rows], self.label[rows], mask)
 
     def records(self) -> list[dict[str, Any]]:
         """One dictionary of plain values for each ball, ready for JSON."""

@@ -24,14 +24,20 @@ def fit_within(image: Image, long_side: int) -> Image:
     return image if scale == 1 else cv2.resize(image, size)
 
 
-def finder_input(image: Image) -> Image:
-    """Pad the right and the bottom with black, and view each run of four pixels as 12 channels.
-
-    The view is free, and ONNX Runtime's fast int8 kernel takes only multiples of four channels.
-    """
+def padded(image: Image) -> Image:
+    """With black, right and below, to a size that the nets' strides divide."""
     below, right = (-side % ALIGNMENT for side in image.shape[:2])
     if below or right:
         image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT)
+    return image
+
+
+def finder_input(image: Image) -> Image:
+    """Pad, and view each run of four pixels as 12 channels.
+
+    The view is free, and ONNX Runtime's fast int8 kernel takes only multiples of four channels.
+    """
+    image = padded(image)
     return image.reshape(len(image), -1, 12)
 
 

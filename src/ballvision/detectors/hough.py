@@ -20,24 +20,26 @@ class Hough:
     """Lengths are for a photo of `REFERENCE_SIDE`, and shrink with a smaller one."""
 
     edge_threshold: float  # OpenCV's param1
-    votes: float  # param2
+    votes: float  # param2: a count, or with `alt` a roundness from 0 to 1
     min_distance: float
     min_radius: float
     max_radius: float
     accumulator_step: float = 1.0  # dp
+    alt: bool = False  # HOUGH_GRADIENT_ALT
+    useful_side: int = REFERENCE_SIDE  # a larger photo is shrunk to this
 
     labels: ClassVar[tuple[str, ...]] = ("ball",)
     confidence: ClassVar[float] = 0  # the threshold: no circle is dropped
-    useful_side: ClassVar[int] = REFERENCE_SIDE
 
     @property
     def name(self) -> str:
-        return f"hough-{self.edge_threshold:g}-{self.votes:g}-{self.min_distance:g}"
+        kind = "hough-alt" if self.alt else "hough"
+        return f"{kind}-{self.edge_threshold:g}-{self.votes:g}-{self.min_distance:g}"
 
     def __call__(self, image: Image, /) -> Detections:
         """Most votes first. Votes are no share of anything, so every confidence is 1."""
         height, width = (image := as_bgr(image)).shape[:2]
-        small = fit_within(image, min(max(height, width), REFERENCE_SIDE))
+        small = fit_within(image, min(max(height, width), self.useful_side))
         circles, across = self._circles(small), np.divide((width, height), small.shape[1::-1])
         boxes = boxes_around(circles[:, :2] * across, 2 * circles[:, 2:] * across)
         return Detections.certain(clip_boxes(boxes, width, height), self.labels * len(boxes))
@@ -46,7 +48,7 @@ class Hough:
         scale = max(image.shape[:2]) / REFERENCE_SIDE
         circles = cv2.HoughCircles(
             cv2.medianBlur(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), 5),  # texture costs minutes
-            cv2.HOUGH_GRADIENT,
+            cv2.HOUGH_GRADIENT_ALT if self.alt else cv2.HOUGH_GRADIENT,
             dp=self.accumulator_step,
             minDist=self.min_distance * scale,
             param1=self.edge_threshold,

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from ballvision.core.errors import InputError, ModelError
 from ballvision.detectors.hough import NAMED_HOUGHS, Hough
-from ballvision.detectors.onnx import OnnxDetector
+from ballvision.detectors.model_card import VERSION_KEY, WholeFrameCard
+from ballvision.detectors.onnx import OnnxDetector, open_session
+from ballvision.detectors.whole_frame import WholeFrameDetector
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 PRESET_NAMES = ("rescue", "tennis", "soccer", "all")
 MAX_THREADS = 256
-Loaded = OnnxDetector | Hough
+Loaded = OnnxDetector | WholeFrameDetector | Hough
 
 
 def load(
@@ -42,4 +44,7 @@ def load(
     if not (isinstance(model, str | os.PathLike) and os.path.isfile(model)):
         names = ", ".join([*PRESET_NAMES, *NAMED_HOUGHS])
         raise ModelError(f"{model}: no such model: expected {names}, or the path of an .onnx file")
-    return OnnxDetector(Path(model), int(threads), confidence)
+    session = open_session(path := Path(model), int(threads))
+    if session.get_modelmeta().custom_metadata_map.get(VERSION_KEY) == str(WholeFrameCard.FORMAT):
+        return WholeFrameDetector.from_session(path, session, confidence)
+    return OnnxDetector(path, session, confidence)

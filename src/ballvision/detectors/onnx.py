@@ -31,9 +31,10 @@ def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
 class OnnxDetector:
     """Finds candidates in a small copy of the frame, then judges each on a sharp crop."""
 
-    def __init__(self, path: Path, threads: int = 1, confidence: float | None = None) -> None:
-        self.path = path
-        self._session = open_session(path, threads)
+    def __init__(
+        self, path: Path, session: onnxruntime.InferenceSession, confidence: float | None
+    ) -> None:
+        self.path, self._session = path, session
         self.card = ModelCard.from_metadata(self._session.get_modelmeta().custom_metadata_map, path)
         self.confidence = self.card.confidence if confidence is None else confidence
         try:

@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from ballvision.core.arrays import Image
 from ballvision.core.errors import ModelError
+from ballvision.detectors.hough import Hough
 from ballvision.detectors.loading import load
 from ballvision.evaluation.machine import peak_megabytes, throttling
 
@@ -30,12 +32,13 @@ class Timing:
     throttling: dict[str, list[str]] | None  # as the timing ended
 
 
-def time_model(model: str, frames: Sequence[Image], threads: int, seconds: float) -> Timing:
+def time_model(model: str | Hough, frames: Sequence[Image], threads: int, seconds: float) -> Timing:
     """Whole rounds of `frames`, until `seconds` have passed."""
     with tempfile.TemporaryDirectory() as folder:
         for number, frame in enumerate(frames):
             np.save(Path(folder, f"{number:04}.npy"), frame)
-        job = json.dumps([model, folder, threads, seconds, time.time()])
+        named = asdict(model) if isinstance(model, Hough) else model
+        job = json.dumps([named, folder, threads, seconds, time.time()])
         child = subprocess.run(
             [sys.executable, "-P", "-m", __name__, job], capture_output=True, text=True
         )
@@ -45,9 +48,12 @@ def time_model(model: str, frames: Sequence[Image], threads: int, seconds: float
     return Timing(**json.loads(child.stdout))
 
 
-def _measure(model: str, folder: str, threads: int, seconds: float, launched: float) -> Timing:
+def _measure(
+    model: str | dict[str, Any], folder: str, threads: int, seconds: float, launched: float
+) -> Timing:
     cv2.setNumThreads(threads)
-    detector, paths = load(model, threads=threads), sorted(Path(folder).iterdir())
+    detector = Hough(**model) if isinstance(model, dict) else load(model, threads=threads)
+    paths = sorted(Path(folder).iterdir())
     detector(np.load(paths[0]))
     start_up, end, times = time.time() - launched, time.monotonic() + seconds, []
     for path in cycle(paths):

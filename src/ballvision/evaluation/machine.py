@@ -5,7 +5,10 @@ import platform
 import re
 import shutil
 import subprocess
+from importlib.metadata import version
 from pathlib import Path
+
+import cv2
 
 _THROTTLING = ("under-voltage", "frequency capped", "throttled", "soft temperature limit")
 _SINCE_BOOT = 16  # the firmware repeats its flags so many bits higher
@@ -21,6 +24,13 @@ def board() -> str:
     """A Raspberry Pi's model, or else the processor's."""
     name = _proc_field("cpuinfo", "Model") or _proc_field("cpuinfo", "model name")
     return f"{name or platform.processor()}, {platform.machine()}, {os.cpu_count()} cores"
+
+
+def versions(*packages: str) -> dict[str, str]:
+    """Of Python, of what a robot runs, and of `packages`."""
+    names = ("ballvision", "onnxruntime", "numpy", *packages)
+    known = {"python": platform.python_version(), "opencv": cv2.__version__}
+    return known | {name: version(name) for name in names}
 
 
 def peak_megabytes() -> float | None:

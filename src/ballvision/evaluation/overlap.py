@@ -1,8 +1,16 @@
-"""Areas of filled boxes, for Dice."""
+"""Areas of filled boxes, and Dice and IoU from areas."""
 
 import numpy as np
 
 from ballvision.core.arrays import Floats
+
+
+def dice(first: float, second: float, shared: float) -> float:
+    return 2 * shared / (first + second)
+
+
+def iou(first: float, second: float, shared: float) -> float:
+    return shared / (first + second - shared)
 
 
 def covered_areas(first: Floats, second: Floats) -> tuple[float, float, float]:

@@ -9,7 +9,7 @@ import numpy as np
 from ballvision.core.dataset import Sample
 from ballvision.core.detector import Detector
 from ballvision.evaluation.matching import Outcome, is_point, match
-from ballvision.evaluation.overlap import covered_areas
+from ballvision.evaluation.overlap import covered_areas, dice
 
 SIZE_BANDS = {"under 10": 0, "10 to 20": 10, "20 to 40": 20, "40 to 80": 40, "80 and over": 80}
 PLAIN_SIZE = 20
@@ -110,7 +110,7 @@ def score(outcomes: Sequence[Outcome]) -> Scores:
         photos=len(outcomes),
         counts=Counts(int(is_hit.sum()), int((~is_found).sum()), int((~is_hit).sum())),
         plain=Counts(*plain.tolist()),
-        box_dice=2 * shared / (labelled + detected) if labelled else None,
+        box_dice=dice(labelled, detected, shared) if labelled else None,
         found_by_size={
             name: (int(is_found[bands == band].sum()), int((bands == band).sum()))
             for band, name in enumerate(SIZE_BANDS)

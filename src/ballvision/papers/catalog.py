@@ -1,24 +1,25 @@
 """Every method by name."""
 
-from dataclasses import dataclass
+from typing import Any
 
+from ballvision.core.errors import InputError
+from ballvision.core.recipes import Recipe
 from ballvision.detectors.hough import NAMED_HOUGHS
+from ballvision.papers import keca
+
+RECIPES = {recipe.name: keca.for_a_laptop(recipe) for recipe in keca.PUBLISHED}
 
 
-@dataclass(frozen=True)
-class Method:
-    name: str
-    paper: str
-    summary: str
-    assumed: tuple[str, ...]  # our choices, where the paper is silent
+def recipe_named(name: str) -> Recipe:
+    if name.lower() in NAMED_HOUGHS:
+        raise InputError(f"{name} needs no training. Use it as it is, with --model {name}")
+    if name.lower() not in RECIPES:
+        raise InputError(f"{name}: no such method: expected one of {', '.join(RECIPES)}")
+    return RECIPES[name.lower()]
 
 
-METHODS = tuple(
-    Method(
-        name,
-        "keca",
-        f"Hough circles of radius {hough.min_radius:g} to {hough.max_radius:g} px in 800",
-        assumed=("a 5x5 median blur",),
-    )
-    for name, hough in NAMED_HOUGHS.items()
-)
+def methods() -> list[dict[str, Any]]:
+    nets = [(r.name, r.paper, True, r.assumed, r.departures) for r in RECIPES.values()]
+    houghs = [(name, keca.PAPER, False, ("a 5x5 median blur",), ()) for name in NAMED_HOUGHS]
+    keys = ("name", "paper", "trains", "assumed", "departures")
+    return [dict(zip(keys, row, strict=True)) for row in (*nets, *houghs)]

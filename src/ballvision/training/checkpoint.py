@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from ballvision.core.errors import InputError
 from ballvision.core.files import replacing
-from ballvision.training.optimizer import ConvOptimizer
+from ballvision.training.optimizer import Stepper
 
 CHECKPOINT_VERSION = 1
 Record = dict[str, float]  # step, progress from 0 to 1, mean losses, and the review's figures
@@ -16,7 +17,7 @@ Record = dict[str, float]  # step, progress from 0 to 1, mean losses, and the re
 
 @dataclass
 class Checkpoint:
-    settings: dict[str, float]
+    settings: dict[str, Any]
     step: int = 0
     history: list[Record] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)  # the weights at `best_record`
@@ -30,7 +31,7 @@ class Checkpoint:
         """Of equals, the latest."""
         return max(reversed(self.history), key=lambda record: record.get("merit", 0))
 
-    def save(self, path: Path, task: nn.Module, optimizer: ConvOptimizer) -> None:
+    def save(self, path: Path, task: nn.Module, optimizer: Stepper) -> None:
         parts = {"task": task.state_dict(), "optimizer": optimizer.state_dict()}
         # Given a path, torch would report a full disk as a RuntimeError.
         with replacing(path) as scratch, scratch.open("wb") as file:
@@ -38,7 +39,7 @@ class Checkpoint:
 
     @classmethod
     def restore(
-        cls, path: Path, settings: dict[str, float], task: nn.Module, optimizer: ConvOptimizer
+        cls, path: Path, settings: dict[str, Any], task: nn.Module, optimizer: Stepper
     ) -> "Checkpoint":
         """Only tensors and plain values are read, so a checkpoint cannot run code."""
         advice = "Move it away to start anew"

@@ -77,15 +77,17 @@ class _Batches(quantization.CalibrationDataReader):
         return None if batch is None else {"input": batch.transpose(0, 3, 1, 2).astype(np.float32)}
 
 
-def _traced(module: nn.Module, shape: tuple[int, ...]) -> onnx.ModelProto:
-    buffer = io.BytesIO()
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+def traced(module: nn.Module, example: Tensor, axes: dict[str, dict[int, str]]) -> onnx.ModelProto:
+    """`axes` names the input and then any outputs, each with its sizes that may vary."""
+    buffer, (input_name, *output_names) = io.BytesIO(), axes
+    with warnings.catch_warnings(action="ignore"):  # of tracing's limits, which the tests cover
         torch.onnx.export(
             module.eval(),
-            (torch.zeros(shape),),
+            (example,),
             buffer,  # type: ignore[arg-type]
-            input_names=["input"],
-            dynamic_axes={"input": {0: "batch", 2: "height", 3: "width"}},
+            input_names=[input_name],
+            output_names=output_names or None,
+            dynamic_axes=axes,
             opset_version=OPSET,
             dynamo=False,
         )
@@ -119,7 +121,7 @@ def _branch(
     name: str, module: nn.Module, calibration: Image | None, shape: tuple[int, ...]
 ) -> onnx.GraphProto:
     """A subgraph that reads the outer graph's uint8 NHWC `pixels`."""
-    model = _traced(module, shape)
+    model = traced(module, torch.zeros(shape), {"input": {0: "batch", 2: "height", 3: "width"}})
     if calibration is not None:
         model = _quantized(model, calibration)
     graph = onnx.compose.add_prefix_graph(model.graph, f"{name}/")

@@ -1,9 +1,17 @@
 """Muon for the hidden convolutions and AdamW for the rest."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
+
+
+class Stepper(Protocol):
+    """An optimizer as the training loop uses it."""
+
+    def step(self, learning_rate: float) -> None: ...
+    def state_dict(self) -> Any: ...
+    def load_state_dict(self, states: Any) -> None: ...
 
 
 def _matrix(weight: Tensor) -> Tensor:

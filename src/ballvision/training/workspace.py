@@ -37,8 +37,8 @@ class Workspace:
         if resume and not path.exists():
             if any(self.folder.glob("[!.]*.pt")):
                 raise InputError(
-                    f"{self.folder}: the photos, labels or classes have changed since that run "
-                    "stopped. Leave out --resume to start anew"
+                    f"{self.folder}: the photos, labels, classes or method have changed since "
+                    "that run stopped. Leave out --resume to start anew"
                 )
             if self.model.exists() and not self.folder.exists():
                 raise InputError(

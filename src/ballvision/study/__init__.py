@@ -1,0 +1,1 @@
+"""The benchmark on which the papers are reproduced, for the notebooks to run."""

@@ -1,0 +1,23 @@
+"""Fetch a profile's pretrained weights, so that a missing one shows before any training."""
+
+import sys
+
+import timm
+
+from ballvision.core.errors import BallvisionError
+from ballvision.nets.pretrained import fetching
+from ballvision.study.profiles import profile_named
+
+
+def fetch_backbones(name: str) -> None:
+    profile = profile_named(name)
+    for backbone in {r.net.backbone for r in profile.recipes if r.name in profile.epochs}:
+        with fetching(backbone):
+            timm.create_model(backbone, pretrained=True)
+
+
+if __name__ == "__main__":
+    try:
+        fetch_backbones(sys.argv[1])
+    except BallvisionError as error:
+        sys.exit(f"error: {error}")

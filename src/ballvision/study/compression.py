@@ -1,0 +1,49 @@
+"""Two ways to shrink a trained net, without training it again."""
+
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+from onnxruntime import quantization
+
+from ballvision.core.arrays import Image
+
+_SMALLEST_PRUNED = 4096  # weights in a layer: the first, last and depthwise ones have none to spare
+
+
+def prune(source: Path, out: Path, share: float) -> None:
+    """Zero the smallest weights of each filter. The file keeps its size, and the net its time."""
+    model = onnx.load(source)
+    for tensor in model.graph.initializer:
+        weights = numpy_helper.to_array(tensor)
+        if weights.ndim == 4 and weights.shape[1] > 1 and weights.size >= _SMALLEST_PRUNED:
+            cut = np.quantile(np.abs(weights), share, axis=(1, 2, 3), keepdims=True)
+            tensor.CopyFrom(numpy_helper.from_array(weights * (np.abs(weights) > cut), tensor.name))
+    onnx.save(model, out)
+
+
+class _Frames(quantization.CalibrationDataReader):
+    def __init__(self, frames: Iterable[Image]) -> None:
+        self._inputs = ({"pixels": frame[None]} for frame in frames)
+
+    def get_next(self) -> dict[str, Image] | None:
+        return next(self._inputs, None)
+
+
+def quantize(source: Path, out: Path, frames: Iterable[Image]) -> None:
+    """Its convolutions, to int8. `frames` are typical inputs, resized and padded."""
+    with tempfile.TemporaryDirectory() as scratch:
+        prepared = Path(scratch, "prepared.onnx")
+        quantization.quant_pre_process(source, prepared, skip_symbolic_shape=True)
+        quantization.quantize_static(
+            prepared,
+            out,
+            _Frames(frames),
+            op_types_to_quantize=["Conv"],
+            per_channel=True,
+            reduce_range=True,  # as for our own net
+            activation_type=quantization.QuantType.QUInt8,
+        )

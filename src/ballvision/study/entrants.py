@@ -1,0 +1,129 @@
+"""The methods that take part, and how each one's model comes about."""
+
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from torch import nn
+
+from ballvision.core.recipes import Recipe, UNet
+from ballvision.detectors.grid import fit_within, padded
+from ballvision.detectors.hough import Hough
+from ballvision.detectors.loading import WEIGHTS
+from ballvision.detectors.model_card import WholeFrameCard
+from ballvision.evaluation.machine import board
+from ballvision.nets.building import build
+from ballvision.study.compression import prune, quantize
+from ballvision.study.photos import BALL, StudyPhotos
+from ballvision.study.store import Record, Store
+from ballvision.training.finetune import train
+from ballvision.training.fit import fit, start_accelerator
+from ballvision.training.own_photos import read_own_photos
+from ballvision.training.paper_learner import PaperLearner
+from ballvision.training.paper_task import export_paper_net
+from ballvision.training.shipped import load_net
+
+SEED = 0
+_CALIBRATION_PHOTOS = 32
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    family: str
+    settings: Record  # all that its results depend on, besides the photos
+    obtain: Callable[[], tuple[Path | Hough, Record]]  # its model, and the facts of its making
+    is_scored: bool = True
+    only: str | None = None  # the kind of photo that it was tuned for
+
+
+def _parameters(net: nn.Module) -> int:
+    return sum(each.numel() for each in net.parameters())
+
+
+def _train(recipe: Recipe, epochs: int, photos: StudyPhotos, out: Path) -> Record:
+    started, checkpoint = time.monotonic(), out.with_suffix(".pt")
+    learner = PaperLearner(recipe, read_own_photos(photos.folder, (), ()), out.parent, seed=SEED)
+    schedule, accelerator = learner.schedule(epochs=epochs), start_accelerator()
+    was_resumed, job = checkpoint.exists(), (learner.task, learner.draw, schedule, checkpoint)
+    if isinstance(recipe.net, UNet):
+        from ballvision.study.catalyst_loop import catalyst_fit  # only this needs Catalyst
+
+        state = catalyst_fit(*job, learner.review)
+    else:
+        state = fit(*job, accelerator, learner.review)
+    learner.finish(out)
+    checkpoint.unlink()
+    return {
+        "parameters": _parameters(learner.task.net),
+        "training": f"{photos.description}, {epochs} epochs",
+        "minutes": None if was_resumed else round((time.monotonic() - started) / 60, 1),
+        "trained_on": f"{board()}, {accelerator.device.type}, {accelerator.mixed_precision}",
+        "val_merit": state.best_record["merit"],
+        "history": state.history,
+    }
+
+
+def _export_untrained(recipe: Recipe, out: Path) -> Record:
+    net = build(recipe, [BALL], pretrained=False)
+    export_paper_net(net, WholeFrameCard((BALL,), recipe.input_size, 0.5, net.decoder), out)
+    return {"parameters": _parameters(net), "training": "not trained"}
+
+
+def paper_net(recipe: Recipe, epochs: int | None, photos: StudyPhotos, store: Store) -> Entrant:
+    """Without `epochs`, it gets only a size and a time."""
+    settings = {"recipe": asdict(recipe), "epochs": epochs, "seed": SEED}
+    make = partial(_train, recipe, epochs, photos) if epochs else partial(_export_untrained, recipe)
+    family = "U-Net" if isinstance(recipe.net, UNet) else "Faster R-CNN"
+    obtain = partial(store.net, recipe.name, settings, make)
+    return Entrant(recipe.name, family, settings, obtain, is_scored=bool(epochs))
+
+
+def compressed(base: Entrant, pruned: float | None, photos: StudyPhotos, store: Store) -> Entrant:
+    """With that share of its weights pruned, or else in int8."""
+    name = f"{base.name}+{f'pruned-{pruned:.0%}'.rstrip('%') if pruned else 'int8'}"
+    settings = base.settings | {"pruned": pruned, "int8": not pruned}
+
+    def make(out: Path) -> Record:
+        source, facts = base.obtain()
+        assert isinstance(source, Path)
+        if pruned:
+            prune(source, out, pruned)
+        else:
+            pictures, side = photos.pictures("train")[1], base.settings["recipe"]["input_size"]
+            chosen = pictures[:: max(1, len(pictures) // _CALIBRATION_PHOTOS)]
+            quantize(source, out, (padded(fit_within(each.image(), side)) for each in chosen))
+        return facts
+
+    return replace(
+        base, name=name, settings=settings, obtain=partial(store.net, name, settings, make)
+    )
+
+
+def circles(hough: Hough, name: str | None = None, only: str | None = None) -> Entrant:
+    facts = {"parameters": 0, "training": f"tuned on {only} val" if only else "none"}
+    return Entrant(name or hough.name, "Hough", asdict(hough), lambda: (hough, facts), only=only)
+
+
+def ours(minutes: float | None, photos: StudyPhotos, store: Store) -> Entrant:
+    """Our detector as `ballvision train` tunes it, or without `minutes` the shipped preset."""
+    preset = WEIGHTS / "rescue.onnx"
+    settings = {"minutes": minutes, "weights": store.key(preset.read_bytes().hex()), "seed": SEED}
+    facts: Record = {"parameters": _parameters(load_net())}
+    if not minutes:
+        return Entrant(
+            "rescue", "ballvision", settings, lambda: (preset, facts | {"training": "as shipped"})
+        )
+
+    def make(out: Path) -> Record:
+        resume = any(out.parent.glob("*.training/[!.]*.pt"))
+        result = train(photos.folder, out, minutes=minutes, resume=resume)
+        assert result
+        training = f"the shipped weights, then {photos.description}, {result.settings['Steps']}"
+        return facts | {"training": training, "minutes": minutes, "history": result.history}
+
+    return Entrant(
+        "ballvision", "ballvision", settings, partial(store.net, "ballvision", settings, make)
+    )

@@ -1,0 +1,96 @@
+"""A paper's method, learning from a user's photos."""
+
+import math
+import time
+from pathlib import Path
+
+import torch
+
+from ballvision.core.recipes import Recipe
+from ballvision.detectors.model_card import WholeFrameCard
+from ballvision.evaluation.scores import run, score
+from ballvision.evaluation.thresholds import THRESHOLDS, best_threshold
+from ballvision.evaluation.training_result import Choice
+from ballvision.nets.building import build
+from ballvision.training.contest import samples_of, spread
+from ballvision.training.own_photos import OwnPhotos
+from ballvision.training.paper_schedule import PaperSchedule
+from ballvision.training.paper_task import PaperTask, export_paper_net, torch_detector
+from ballvision.training.paper_tiles import PaperTiles
+
+_REVIEWING_SHARE, _LEAST_REVIEWED, _MOST_REVIEWED = 0.08, 8, 100
+
+
+class PaperLearner:
+    """`task` and `draw` define the training, whichever loop runs it."""
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        own: OwnPhotos,
+        scratch: Path,
+        minutes: float = math.inf,
+        seed: int = 0,
+    ) -> None:
+        torch.manual_seed(seed)
+        self._recipe, self._own, self._scratch, self._seed = recipe, own, scratch, seed
+        self.input_sizes = (max(recipe.input_size, own.input_sizes[0]),)
+        self.task = PaperTask(build(recipe, own.classes))
+        self.draw = PaperTiles(own.splits["train"], self.input_sizes[0], recipe.tile_size)
+        self.backbone: str | None = recipe.net.backbone
+        self._checkpoints = max(4, math.ceil(min(minutes, 1e4) / 2))
+        self._val = samples_of(spread(own.splits["val"], _MOST_REVIEWED))
+        self.most_scored = _MOST_REVIEWED
+        if minutes < math.inf:
+            self._fit_reviews_into(_REVIEWING_SHARE * 60 * minutes)
+
+    def _fit_reviews_into(self, seconds: float) -> None:
+        """Some of these nets take a second for a photo."""
+        detector, image = torch_detector(self.task.net, self._card(0.5)), self._val[0].image()
+        detector(image)
+        started = time.monotonic()
+        detector(image)
+        affordable = seconds / (time.monotonic() - started) / self._checkpoints
+        self.most_scored = int(min(max(affordable, _LEAST_REVIEWED), _MOST_REVIEWED))
+        self._val = samples_of(spread(self._own.splits["val"], self.most_scored))
+
+    def _card(self, confidence: float) -> WholeFrameCard:
+        return WholeFrameCard(
+            self._own.classes, self.input_sizes[0], confidence, self.task.net.decoder
+        )
+
+    def schedule(self, seconds: float = math.inf, epochs: int | None = None) -> PaperSchedule:
+        """An epoch is as many tiles as there are photos, and ends with a review."""
+        recipe = self._recipe
+        per_epoch = math.ceil(len(self._own.splits["train"]) / recipe.batch_size)
+        return PaperSchedule(
+            steps=epochs * per_epoch if epochs else math.inf,
+            seconds=seconds,
+            batch_size=recipe.batch_size,
+            learning_rate=recipe.optimizer.rate,
+            warm_up_steps=10,
+            seed=self._seed,
+            checkpoints=epochs or self._checkpoints,
+            rates=recipe.optimizer,
+        )
+
+    def review(self, progress: float) -> dict[str, float]:
+        scores = score(run(torch_detector(self.task.net, self._card(0.5)), self._val))
+        f1, dice = scores.counts.f1 or 0, scores.box_dice or 0
+        return {"val_f1": f1, "val_dice": dice, "merit": (f1 + dice) / 2}
+
+    def rehearse(self) -> tuple[dict[str, float], float]:
+        """A review of the untrained net, and the seconds that finishing and scoring will take."""
+        started = time.monotonic()
+        export_paper_net(self.task.net, self._card(0.5), self._scratch / "rehearsal.onnx")
+        exported = time.monotonic()
+        first = self.review(0)
+        photos = sum(min(len(self._own.splits[s]), self.most_scored) for s in ("val", "test"))
+        reviews = 2 + photos / len(self._val)
+        return first, (exported - started) + reviews * (time.monotonic() - exported)
+
+    def finish(self, out: Path) -> Choice:
+        outcomes = run(torch_detector(self.task.net, self._card(THRESHOLDS[0])), self._val)
+        confidence = best_threshold(outcomes)
+        export_paper_net(self.task.net, self._card(confidence), out)
+        return Choice(confidence)
