@@ -24,17 +24,20 @@ from ballvision.training.paper_schedule import plateaus
 from ballvision.training.paper_task import export_paper_net, torch_detector
 
 UNET, RCNN = "unet-mobilenet_v2", "faster-rcnn-mobilenet_v3_320"
+NEAR = 0.17  # metres: a ball as large as the smallest anchor, which seconds of training can learn
 
 
 def small(name):
-    return replace(RECIPES[name], tile_size=96, batch_size=4)
+    return replace(RECIPES[name], tile_size=128, batch_size=4)
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, shoot):
     folder, photos = tmp_path_factory.mktemp("plain"), []
     for seed in range(10):
-        shot = shoot("tennis", size=(320, 240), seed=seed, sideways=0.02 * (seed - 5))
+        shot = shoot(
+            "tennis", size=(320, 240), seed=seed, sideways=0.01 * (seed - 5), distance=NEAR
+        )
         write_photo(path := folder / f"{seed}.jpg", shot.image)
         shapes = [Shape("mine", tuple(shot.truth.xyxy[0].tolist()))]
         photos.append(LabelledPhoto(path, path.name, (320, 240), shapes, "", ""))
@@ -58,7 +61,7 @@ def test_it_learns_and_its_file_agrees_with_torch(trained, shoot):
     exported = ballvision.load(path, confidence=0.3)
     original = replace(torch_detector(net, exported.card), confidence=0.3)
     for size in ((320, 240), (900, 700), (333, 400)):
-        shot = shoot("tennis", size=size, seed=20)
+        shot = shoot("tennis", size=size, seed=20, distance=NEAR)
         ours, theirs = exported(shot.image), original(shot.image)
         assert ours.label[0] == "mine"
         assert ours.center[0] == pytest.approx(shot.truth.center[0], abs=size[0] / 30)

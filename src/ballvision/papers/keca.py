@@ -111,13 +111,13 @@ def hough_grid() -> list[Hough]:
     Photos are searched at half size. At full size a loose setting takes minutes on one carpet.
     """
     grids = {
-        False: ((50, 100, 200), (15, 22, 32, 45, 70)),
-        True: ((50, 150, 300), (0.5, 0.7, 0.8, 0.9)),
+        False: ((50, 100, 200, 300), (15, 22, 32, 45, 70)),
+        True: ((25, 50, 150, 300), (0.5, 0.7, 0.8, 0.9)),
     }
     return [
         Hough(edges, votes, distance, 10, largest, 1.5, alt, useful_side=PHOTO_SIDE // 2)
         for alt, (thresholds, counts) in grids.items()
         for edges, votes, distance, largest in product(
-            thresholds, counts, (50, 150, 400), (100, 300)
+            thresholds, counts, (50, 150, 400), (100, 400)
         )
     ]
