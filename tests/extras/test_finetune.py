@@ -19,7 +19,7 @@ from ballvision.evaluation.training_result import Choice, TrainingResult
 from ballvision.scenes.striped import write_striped_photos
 from ballvision.training import finetune, tiny_learner
 from ballvision.training.examples import IGNORED
-from ballvision.training.own_photos import input_sizes_for, read_own_photos
+from ballvision.training.own_photos import _split_anew, input_sizes_for, read_own_photos
 from ballvision.training.tiny_learner import TinyLearner
 from ballvision.training.transfer import Resemblance, ShippedRival
 
@@ -150,6 +150,33 @@ def test_unlabelled_and_test_photos_are_not_trained_on(folder):
     assert splits["val"]
     used = sorted(photo.name for photo in splits["train"] + splits["val"])
     assert used == [f"{n:04}.jpg" for n in range(1, 12)]
+
+
+@pytest.mark.parametrize("empties", [2, 40])
+def test_no_place_is_trained_on_as_empty_while_its_balls_are_held_out(empties):
+    ball, counts = [Shape.sized("a", 0, 0, 9, 9)], {"home": (30, 10), "school": (8, empties)}
+    photos = [
+        LabelledPhoto(Path(f"{place}-{n}.jpg"), "", (9, 9), ball * (n < balls), "", place)
+        for place, (balls, others) in counts.items()
+        for n in range(balls + others)
+    ]
+    held = _split_anew(photos)[0]
+    train = [photo for photo in photos if photo.path not in held]
+    assert {p.recording for p in train} == {p.recording for p in train if p.shapes}
+    assert 0.1 <= len(held) / len(photos) <= 0.35
+
+
+def test_a_run_stopped_on_the_earlier_split_finds_its_checkpoint(folder, tmp_path):
+    rows = [f"{n:04}.jpg\ttrain\t{'school' if n > 10 else 'home'}" for n in range(15)]
+    (folder / "files.tsv").write_text("\n".join(["file\tsplit\trecording", *rows]))
+    for number in (0, 13, 14):
+        edit(folder / f"{number:04}.json", shapes=[])
+    earlier = read_own_photos(folder, (), (), empties_apart=True).fingerprint()
+    assert earlier != read_own_photos(folder, (), ()).fingerprint()
+    (tmp_path / "mine.training").mkdir()
+    (tmp_path / "mine.training" / f"{earlier}.pt").write_text("found, if not loaded")
+    with pytest.raises(ballvision.BallvisionError, match=rf"{earlier}\.pt: damaged"):
+        finetune.train(folder, tmp_path / "mine.onnx", minutes=0.05, resume=True)
 
 
 @pytest.mark.parametrize(

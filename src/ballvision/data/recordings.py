@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-_BLOCKS, _VAL_SHARE, _VAL_RANGE = 10, 0.2, (0.1, 0.35)
+BY_RECORDING, MOST_HELD = "by recording", 0.35
+_BLOCKS, _VAL_SHARE, _VAL_RANGE = 10, 0.2, (0.1, MOST_HELD)
 _ROBOFLOW_COPY = re.compile(r"(_(jpe?g|png))?\.rf\.\w+$", re.IGNORECASE)
 _TIME_OF_DAY = re.compile(r"\d\d([-_:.])\d\d\1\d\d[-_.]$")
 
@@ -40,7 +41,7 @@ def hold_out(photos: Sequence[Path], recordings: Mapping[Path, str]) -> tuple[se
             chosen.add(recording)
             total += size
     if total >= least:
-        return {photo for photo in photos if recordings[photo] in chosen}, "by recording"
+        return {photo for photo in photos if recordings[photo] in chosen}, BY_RECORDING
 
     shots = {photo: (photo.parent, original_name(photo)) for photo in photos}
     places = {shot: place for place, shot in enumerate(dict.fromkeys(shots.values()))}

@@ -32,7 +32,7 @@ def read_timings(path: Path) -> list[dict[str, Any]]:
     text = read_text(path)
     try:
         record = json.loads(text)
-        if record["format_version"] != FORMAT_VERSION:
+        if number(record["format_version"]) != FORMAT_VERSION:
             raise ValueError(f"its format is {record['format_version']}. Upgrade ballvision")
         machine = {"file": path.stem, "board": str(record["board"]), "threads": record["threads"]}
         return [

@@ -83,6 +83,9 @@ def train(
     picks, renames = ([each] if isinstance(each, str) else each for each in (pick, rename))
     recipe = recipe_named(method) if method else None
     own = read_own_photos(Path(folder), picks, renames)
+    if resume and not recipe and not workspace.holds(own.fingerprint()):
+        earlier = read_own_photos(Path(folder), picks, renames, empties_apart=True)
+        own = earlier if workspace.holds(earlier.fingerprint()) else own
     resemblance, accelerator = _resemblance(own), start_accelerator()
     run_name = own.fingerprint() + (f"-{recipe.name}" if recipe else "")
     checkpoint, rival = workspace.checkpoint(run_name, resume), ShippedRival(resemblance)

@@ -15,7 +15,7 @@ from ballvision.data.classes import choose_classes
 from ballvision.data.folders import Collection, read_collection
 from ballvision.data.labels import LabelledPhoto
 from ballvision.data.photos import read_reduced
-from ballvision.data.recordings import hold_out
+from ballvision.data.recordings import BY_RECORDING, MOST_HELD, hold_out
 from ballvision.data.splits import SPLITS
 from ballvision.detectors.grid import fit_within
 from ballvision.training.examples import Example
@@ -85,16 +85,31 @@ def _names(photos: Sequence[LabelledPhoto]) -> set[str]:
     return {shape.name for photo in photos for shape in photo.shapes}
 
 
-def _split_anew(photos: Sequence[LabelledPhoto]) -> tuple[set[Path], str]:
-    """Photos with and without balls are held out apart, so that both sides get some balls."""
+def _split_anew(
+    photos: Sequence[LabelledPhoto], empties_apart: bool = False
+) -> tuple[set[Path], str]:
+    """Photos with balls are held out first, so that both sides get some."""
     recordings = {photo.path: photo.recording for photo in photos}
-    held, method = hold_out([photo.path for photo in photos if photo.shapes], recordings)
-    if empty := [photo.path for photo in photos if not photo.shapes]:
+    with_balls = [photo.path for photo in photos if photo.shapes]
+    empty = [photo.path for photo in photos if not photo.shapes]
+    held, method = hold_out(with_balls, recordings)
+    if method == BY_RECORDING and not empties_apart:
+        # Its empty photos go too. Left in train, they would teach that the place has no ball.
+        chosen, filled = ({recordings[path] for path in each} for each in (held, with_balls))
+        whole = {path for path in recordings if recordings[path] in chosen}
+        if len(whole) <= MOST_HELD * len(photos):
+            held, empty = whole, [path for path in empty if recordings[path] not in filled]
+        else:
+            held, method = hold_out(with_balls, recordings := dict.fromkeys(recordings, ""))
+    if empty:
         held |= hold_out(empty, recordings)[0]
     return held, f"made {method}"
 
 
-def read_own_photos(source: Path, picks: Sequence[str], renames: Sequence[str]) -> OwnPhotos:
+def read_own_photos(
+    source: Path, picks: Sequence[str], renames: Sequence[str], empties_apart: bool = False
+) -> OwnPhotos:
+    """`empties_apart` gives the split that a checkpoint of version 0.1.0 may have been made on."""
     collection = read_collection(source).checked()
     photos = choose_classes(collection.photos, picks, renames)
     for photo in photos:
@@ -106,7 +121,7 @@ def read_own_photos(source: Path, picks: Sequence[str], renames: Sequence[str]) 
     splits = {split: [photo for photo in photos if photo.split == split] for split in SPLITS}
     usable, origin = splits["train"] + splits["val"], collection.split_origin
     if not (_names(splits["train"]) and _names(splits["val"])) and _names(usable):
-        held, origin = _split_anew(usable)
+        held, origin = _split_anew(usable, empties_apart)
         splits["train"] = [photo for photo in usable if photo.path not in held]
         splits["val"] = [photo for photo in usable if photo.path in held]
     if not (_names(splits["train"]) and _names(splits["val"])):

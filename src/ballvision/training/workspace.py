@@ -26,6 +26,9 @@ class Workspace:
         if self.report.exists() and not is_report(self.report):
             raise InputError(f"{self.report}: the report would replace it. Choose another --out")
 
+    def holds(self, fingerprint: str) -> bool:
+        return (self.folder / f"{fingerprint}.pt").exists()
+
     def checkpoint(self, fingerprint: str, resume: bool) -> Path:
         """Named after the labels, so that a run on other labels never touches this one."""
         path = self.folder / f"{fingerprint}.pt"
