@@ -79,5 +79,7 @@ class BoxFinder(nn.Module):
         # In bfloat16 a coordinate above 256 has no fraction.
         with torch.autocast(pixels.device.type, enabled=False):
             proposals, first = self.rcnn.rpn(images, features, targets)
+            if not self.training:  # its ONNX form fails with no proposal, and drops an empty box
+                proposals = [torch.cat([proposals[0], frames.new_zeros(1, 4)])]
             found, second = self.rcnn.roi_heads(features, proposals, images.image_sizes, targets)
         return found, first | second
