@@ -16,10 +16,11 @@ from ballvision.training.augment import level_tile, photo_tile, scene_tile, vary
 from ballvision.training.bank import Bank, render_shard
 from ballvision.training.examples import IGNORED, Example
 from ballvision.training.export import Calibration
-from ballvision.training.fit import Schedule, fit, start_accelerator
+from ballvision.training.fit import fit, start_accelerator
 from ballvision.training.kinds import FAMILIES, FAMILY_OF_KIND, KINDS, PRESETS
 from ballvision.training.mixture import Mixture
 from ballvision.training.pool import Pool
+from ballvision.training.schedule import Schedule
 from ballvision.training.shipped import export_presets, load_net, save_net
 from ballvision.training.targets import finder_targets
 from ballvision.training.task import DetectorTask

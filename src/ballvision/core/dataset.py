@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ballvision.core.arrays import Image
 from ballvision.core.detections import Detections
@@ -17,3 +18,9 @@ class Sample:
 
 
 Dataset = Sequence[Sample]
+Item = TypeVar("Item")
+
+
+def evenly_spaced(items: Sequence[Item], most: int) -> list[Item]:
+    count = min(most, len(items))
+    return [items[place * len(items) // count] for place in range(count)]

@@ -12,7 +12,9 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from ballvision.core.errors import MissingExtraError
 from ballvision.training.checkpoint import Checkpoint
-from ballvision.training.fit import Draw, Review, Run, Schedule, start_accelerator
+from ballvision.training.fit import start_accelerator
+from ballvision.training.run import Draw, Review, Run
+from ballvision.training.schedule import Schedule
 
 if not find_spec("catalyst"):
     raise MissingExtraError(

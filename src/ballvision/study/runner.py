@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from ballvision.augmentation.picture import Picture
+from ballvision.core.dataset import evenly_spaced
 from ballvision.core.recipes import Recipe
 from ballvision.detectors.hough import Hough
 from ballvision.detectors.loading import Loaded, load
@@ -21,7 +22,7 @@ from ballvision.study.photos import REAL, RENDERED, StudyPhotos, source_of
 from ballvision.study.profiles import profile_named
 from ballvision.study.scoring import LEAST_CONFIDENCE, as_picture, score_rows
 from ballvision.study.store import Record, Store
-from ballvision.study.sweep import sweep
+from ballvision.study.sweep import sweep, winners
 
 PathLike = str | os.PathLike[str]
 
@@ -88,8 +89,7 @@ class Study:
         """Evenly spaced among the split's rendered or real ones."""
         listed, pictures = self.photos.pictures(split)
         rows = [k for k, p in enumerate(listed) if (source_of(p) == RENDERED) == (kind == RENDERED)]
-        count = min(most, len(rows))
-        return [pictures.picture(rows[place * len(rows) // count]) for place in range(count)]
+        return list(map(pictures.picture, evenly_spaced(rows, most)))
 
     def guess(self, entrant: Entrant, picture: Picture, confidence: float | None = None) -> Picture:
         return as_picture(picture.image, self.detector(entrant, confidence)(picture.image))
@@ -105,8 +105,7 @@ class Study:
         return pd.DataFrame(record["rows"])
 
     def tuned(self, swept: pd.DataFrame, kind: str) -> list[Entrant]:
-        """The sweep's best setting for each of OpenCV's two algorithms."""
-        best = swept.loc[swept.groupby("alt").box_dice.idxmax(), [f.name for f in fields(Hough)]]
+        best = winners(swept)[[field.name for field in fields(Hough)]]
         return [
             entrants.circles(Hough(**row), f"hough{'-alt' * row['alt']}-tuned-{kind}", kind)
             for row in best.to_dict("records")

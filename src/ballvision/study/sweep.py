@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ballvision.augmentation.picture import Picture
 from ballvision.detectors.hough import Hough
@@ -25,3 +26,8 @@ def sweep(candidates: Sequence[Hough], pictures: Sequence[Picture]) -> list[dict
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(scored, candidates))
+
+
+def winners(swept: pd.DataFrame) -> pd.DataFrame:
+    """The best row for each of OpenCV's two algorithms."""
+    return swept.loc[swept.groupby("alt").box_dice.idxmax()]

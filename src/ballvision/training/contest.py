@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from ballvision.core.dataset import Sample
+from ballvision.core.dataset import Sample, evenly_spaced
 from ballvision.core.files import replacing
 from ballvision.data.labels import LabelledPhoto
 from ballvision.data.photos import read_photo
@@ -22,9 +22,7 @@ _HELD_PHOTOS = 100  # of each split, in memory
 
 def spread(photos: Sequence[LabelledPhoto], most: int) -> list[LabelledPhoto]:
     """At most so many, evenly spaced among those with balls and those without."""
-    ordered = sorted(photos, key=lambda photo: not photo.shapes)
-    count = min(most, len(ordered))
-    return [ordered[place * len(ordered) // count] for place in range(count)]
+    return evenly_spaced(sorted(photos, key=lambda photo: not photo.shapes), most)
 
 
 def samples_of(photos: Sequence[LabelledPhoto]) -> list[Sample]:

@@ -9,7 +9,7 @@ from torch import nn
 
 from ballvision.core.recipes import Optimizer
 from ballvision.training.checkpoint import Record
-from ballvision.training.fit import Schedule
+from ballvision.training.schedule import Schedule
 
 _PATIENCE, _CUT = 2, 0.25
 _LONGEST_GRADIENT = 10  # one tile of a ball's edge can otherwise wreck a Faster R-CNN

@@ -13,10 +13,11 @@ from ballvision.nets.tiny import TinyNet
 from ballvision.training.bank import Bank, render_shard
 from ballvision.training.checkpoint import Record
 from ballvision.training.export import Calibration, card_for, export
-from ballvision.training.fit import Schedule, fit, start_accelerator
+from ballvision.training.fit import fit, start_accelerator
 from ballvision.training.kinds import FAMILIES, FAMILY_OF_KIND, KINDS, PRESETS
 from ballvision.training.mixture import Mixture
 from ballvision.training.real_photos import allowed_photos, without_balls
+from ballvision.training.schedule import Schedule
 from ballvision.training.task import DetectorTask
 
 FLOAT_WEIGHTS = "tiny.safetensors"

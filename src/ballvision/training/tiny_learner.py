@@ -9,9 +9,9 @@ import numpy as np
 from ballvision.evaluation.training_result import Choice
 from ballvision.training.contest import Contest
 from ballvision.training.export import Calibration
-from ballvision.training.fit import Schedule
 from ballvision.training.own_mixture import OwnMixture
 from ballvision.training.own_photos import OwnPhotos
+from ballvision.training.schedule import Schedule
 from ballvision.training.shipped import load_net
 from ballvision.training.task import DetectorTask
 from ballvision.training.transfer import Resemblance
