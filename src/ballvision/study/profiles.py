@@ -20,14 +20,24 @@ class Profile:
     epochs: Mapping[str, int]  # for those that are trained too
     minutes: float  # for our own detector
     swept_photos: int  # of val, rendered and real each
-    ablations: int = 5
+    variations: int = 6  # of the best U-Net, the first being the control
+    variation_epochs: int = keca.EPOCHS
+    variation_tile: int = keca.PHOTO_SIDE
     houghs: tuple[str, ...] = tuple(NAMED_HOUGHS)
 
 
 _SCENES, _REAL_SETS = {"train": 840, "val": 180, "test": 180}, ("rescue-airborne", "rescue-chrome")
 _QUICK = {"unet-mobilenet_v2": 3, "faster-rcnn-mobilenet_v3_320": 3}
-_CPU = {f"unet-{n}": 8 for n in ("mobilenet_v2", "efficientnet-b0", "resnet18", "resnet50")}
-_CPU |= {name: 4 for name in RECIPES if name.startswith("faster-rcnn")}
+# No net gets more than about 40 minutes of one core, so the heavier ones get fewer epochs.
+_CPU = {
+    "unet-mobilenet_v2": 8,
+    "unet-efficientnet-b0": 6,
+    "unet-resnet18": 5,
+    "unet-resnet50": 3,
+    "faster-rcnn-resnet50": 2,
+    "faster-rcnn-mobilenet_v3_large": 4,
+    "faster-rcnn-mobilenet_v3_320": 4,
+}
 
 PROFILES = {
     "quick": Profile(
@@ -39,10 +49,23 @@ PROFILES = {
         epochs=_QUICK,
         minutes=0.3,
         swept_photos=3,
-        ablations=1,
+        variations=2,
+        variation_epochs=1,
+        variation_tile=128,
         houghs=("hough-40-90-50",),  # a looser one takes minutes on a few textured scenes
     ),
-    "cpu": Profile("cpu", "study", _SCENES, _REAL_SETS, tuple(RECIPES.values()), _CPU, 10, 60),
+    "cpu": Profile(
+        "cpu",
+        "study",
+        _SCENES,
+        _REAL_SETS,
+        tuple(RECIPES.values()),
+        epochs=_CPU,
+        minutes=10,
+        swept_photos=60,
+        variation_epochs=2,
+        variation_tile=128,
+    ),
     "paper": Profile(
         "paper",
         "paper",

@@ -40,9 +40,8 @@ class Study:
     def page(self, name: str, title: str) -> Page:
         return Page(self.reports, name, title, self.profile.name)
 
-    def net(self, recipe: Recipe) -> Entrant:
-        """A variation, named "recipe+change", trains as long as its recipe does."""
-        epochs = self.profile.epochs.get(recipe.name.partition("+")[0])
+    def net(self, recipe: Recipe, epochs: int | None = None) -> Entrant:
+        epochs = epochs or self.profile.epochs.get(recipe.name)
         return entrants.paper_net(recipe, epochs, self.photos, self._store)
 
     def compressed(self, base: Entrant, pruned: float | None = None) -> Entrant:
