@@ -15,6 +15,7 @@ help: ## List these commands
 
 # PHOTOS and DATASETS reach the commands through the environment, so any folder name is safe.
 export PHOTOS DATASETS REPO
+NOTEBOOKS ?= *
 
 demo: .venv-base/ready ## Draw the balls found in rendered scenes, or in PHOTOS=folder
 ifdef PHOTOS
@@ -44,10 +45,10 @@ lab: .venv/catalyst ## Open the notebooks in JupyterLab
 
 # The study's notebooks keep their pages in reports/ and take the profile as a parameter.
 EXECUTED = $(if $(filter quick,$(PROFILE)),reports/quick,data/processed/notebooks-$(PROFILE))
-reproduce: .venv/backbones-$(PROFILE) ## Run every notebook headlessly: PROFILE=quick, cpu or paper
+reproduce: .venv/backbones-$(PROFILE) ## Run every notebook headlessly: PROFILE=quick, cpu or paper; NOTEBOOKS="03 04"
 	mkdir -p $(EXECUTED)
 	data=$$(.venv/bin/python -c 'import os; print(os.path.abspath(os.environ["DATASETS"]))'); \
-	for notebook in notebooks/*.ipynb; do \
+	for notebook in $(NOTEBOOKS:%=notebooks/%*.ipynb); do \
 		set --; \
 		if grep -q '"profile = ' "$$notebook"; then \
 			set -- -r profile $(PROFILE) -r root "$$PWD" -r datasets "$$data"; \

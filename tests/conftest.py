@@ -8,6 +8,9 @@ import pytest
 from hypothesis import settings
 
 from ballvision.core.camera import Camera
+from ballvision.data.formats import labelme
+from ballvision.data.labels import LabelledPhoto, Shape
+from ballvision.data.photos import write_photo
 from ballvision.scenes import places
 from ballvision.scenes.balls import ball_material
 from ballvision.scenes.render import render
@@ -61,3 +64,18 @@ def cli(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def plain_photos(tmp_path_factory, shoot):
+    """Of a ball so near that seconds of training can learn it."""
+    folder, photos = tmp_path_factory.mktemp("plain"), []
+    for seed in range(10):
+        shot = shoot(
+            "tennis", size=(320, 240), seed=seed, sideways=0.01 * (seed - 5), distance=0.17
+        )
+        write_photo(path := folder / f"{seed}.jpg", shot.image)
+        shapes = [Shape("mine", tuple(shot.truth.xyxy[0].tolist()))]
+        photos.append(LabelledPhoto(path, path.name, (320, 240), shapes, "", ""))
+    labelme.write(folder, photos, ["mine"])
+    return folder

@@ -1,10 +1,11 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 
 from ballvision import BallvisionError
-from ballvision.detectors.decode import from_boxes, from_masks
+from ballvision.detectors.decode import from_boxes, from_circles, from_masks
 from ballvision.detectors.model_card import WholeFrameCard
 from ballvision.evaluation.latency import Timing
 from ballvision.evaluation.overlap import dice, iou
@@ -63,3 +64,20 @@ def test_a_timing_file_reads_back_or_is_named(tmp_path):
         path.write_text(damaged)
         with pytest.raises(BallvisionError, match=r"pi\.json"):
             read_timings(path)
+
+
+def test_a_round_patch_is_surer_than_a_bar_and_a_speck_is_gone():
+    chances = np.zeros((64, 96), np.float32)
+    cv2.circle(chances, (20, 30), 10, 1, cv2.FILLED)
+    chances[10:16, 40:90] = chances[50, 50] = 1
+    balls = from_circles([chances[None, None]], (96, 64), (192, 128), ("a",), 0)
+    assert len(balls) == 2 and balls.confidence[0] > 0.85 > 0.3 > balls.confidence[1]
+    assert balls.xyxy[0] == pytest.approx([20, 40, 62, 82], abs=1)
+    assert not len(from_circles([0 * chances[None, None]], (96, 64), (96, 64), ("a",), 0))
+
+
+def test_an_instances_mask_fills_its_own_box():
+    left_half = np.float32([[[1, 1, 0, 0]] * 4])
+    outputs = np.array([[4, 4, 12, 8]]), np.array([0.9]), np.array([0]), left_half
+    (mask,) = from_boxes(outputs, (32, 24), (64, 48), ("a",), 0.5).mask
+    assert mask[8:16, 8:16].all() and mask.sum() == 64

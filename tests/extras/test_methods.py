@@ -1,5 +1,3 @@
-import json
-import subprocess
 import sys
 from dataclasses import replace
 
@@ -8,9 +6,6 @@ import pytest
 import torch
 
 import ballvision
-from ballvision.data.formats import labelme
-from ballvision.data.labels import LabelledPhoto, Shape
-from ballvision.data.photos import write_photo
 from ballvision.detectors.model_card import WholeFrameCard
 from ballvision.nets.building import build
 from ballvision.papers import keca
@@ -24,72 +19,14 @@ from ballvision.training.paper_schedule import plateaus
 from ballvision.training.paper_task import export_paper_net, torch_detector
 
 UNET, RCNN = "unet-mobilenet_v2", "faster-rcnn-mobilenet_v3_320"
-NEAR = 0.17  # metres: a ball as large as the smallest anchor, which seconds of training can learn
 
 
 def small(name):
     return replace(RECIPES[name], tile_size=128, batch_size=4)
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory, shoot):
-    folder, photos = tmp_path_factory.mktemp("plain"), []
-    for seed in range(10):
-        shot = shoot(
-            "tennis", size=(320, 240), seed=seed, sideways=0.01 * (seed - 5), distance=NEAR
-        )
-        write_photo(path := folder / f"{seed}.jpg", shot.image)
-        shapes = [Shape("mine", tuple(shot.truth.xyxy[0].tolist()))]
-        photos.append(LabelledPhoto(path, path.name, (320, 240), shapes, "", ""))
-    labelme.write(folder, photos, ["mine"])
-    return folder
-
-
-@pytest.fixture(scope="module", params=[UNET, RCNN])
-def trained(request, folder, tmp_path_factory):
-    out = tmp_path_factory.mktemp("trained") / "m.onnx"
-    learner = PaperLearner(small(request.param), read_own_photos(folder, (), ()), out.parent)
-    schedule = replace(learner.schedule(), steps=60, checkpoints=2)
-    job = learner.task, learner.draw, schedule, out.with_suffix(".pt")
-    fit(*job, start_accelerator(), learner.review)
-    learner.finish(out)
-    return learner.task.net, out
-
-
-def test_it_learns_and_its_file_agrees_with_torch(trained, shoot):
-    net, path = trained
-    exported = ballvision.load(path, confidence=0.3)
-    original = replace(torch_detector(net, exported.card), confidence=0.3)
-    for size in ((320, 240), (900, 700), (333, 400)):
-        shot = shoot("tennis", size=size, seed=20, distance=NEAR)
-        ours, theirs = exported(shot.image), original(shot.image)
-        assert ours.label[0] == "mine"
-        assert ours.center[0] == pytest.approx(shot.truth.center[0], abs=size[0] / 30)
-        assert ours.xyxy == pytest.approx(theirs.xyxy, abs=0.5)
-        assert ours.confidence == pytest.approx(theirs.confidence, abs=0.01)
-
-
-@pytest.mark.parametrize("shape", [(1, 1, 3), (3, 2000, 3), (48, 64), (480, 640, 3)])
-def test_any_frame_gives_boxes_inside_it(trained, shape):
-    for confidence in (0, 1):
-        balls = ballvision.load(trained[1], confidence=confidence)(np.full(shape, 99, np.uint8))
-        assert (balls.xyxy >= 0).all() and (balls.xyxy[:, 2:] <= shape[1::-1]).all()
-    assert not len(balls)
-
-
-def test_the_file_runs_without_torch(trained, folder, tmp_path):
-    code = (
-        "import sys; sys.modules['torch'] = None; from ballvision.cli.app import main; "
-        "sys.argv[0] = 'ballvision'; main()"
-    )
-    for command in (["detect", folder / "3.jpg"], ["evaluate", folder, "--split", "all"]):
-        arguments = [sys.executable, "-c", code, *command, "--model", trained[1], "--json"]
-        told = json.loads(subprocess.check_output(arguments, cwd=tmp_path))
-        assert told.get("photos", 10) == 10 and told.get("width", 320) == 320
-
-
-def test_train_writes_a_method_under_the_users_name(folder, tmp_path, cli):
-    (told,) = cli("train", folder, "--method", UNET.upper(), "--minutes", 0.1, "--json").lines
+def test_train_writes_a_method_under_the_users_name(plain_photos, tmp_path, cli):
+    (told,) = cli("train", plain_photos, "--method", UNET.upper(), "--minutes", 0.1, "--json").lines
     assert (told["settings"]["Method"], told["precision"]) == (UNET, "float")
     assert ballvision.load(tmp_path / "mine.onnx").labels == ("mine",)
     page = (tmp_path / "mine.html").read_text(encoding="utf-8")
@@ -99,9 +36,9 @@ def test_train_writes_a_method_under_the_users_name(folder, tmp_path, cli):
 @pytest.mark.parametrize(
     ("method", "message"), [("unet", "no such method"), ("hough-50-40-50", "needs no training")]
 )
-def test_a_wrong_method_is_named(folder, tmp_path, method, message):
+def test_a_wrong_method_is_named(plain_photos, tmp_path, method, message):
     with pytest.raises(ballvision.BallvisionError, match=message):
-        finetune.train(folder, tmp_path / "m.onnx", method=method)
+        finetune.train(plain_photos, tmp_path / "m.onnx", method=method)
 
 
 @pytest.mark.parametrize("name", [UNET, RCNN])
@@ -135,9 +72,9 @@ def test_the_other_families_export(name, tmp_path):
     assert ours == pytest.approx(torch_detector(net, card).run(pixels)[0], abs=1e-3)
 
 
-def test_catalyst_trains_as_our_loop_does_and_resumes(folder, tmp_path):
+def test_catalyst_trains_as_our_loop_does_and_resumes(plain_photos, tmp_path):
     def job(checkpoint):
-        learner = PaperLearner(small(UNET), read_own_photos(folder, (), ()), tmp_path)
+        learner = PaperLearner(small(UNET), read_own_photos(plain_photos, (), ()), tmp_path)
         return learner.task, learner.draw, learner.schedule(epochs=2), tmp_path / checkpoint
 
     def review(progress):

@@ -12,6 +12,7 @@ from ballvision import BallvisionError, Detections
 from ballvision.augmentation.picture import Picture
 from ballvision.evaluation.coco_ap import mean_average_precision
 from ballvision.study.pages import Page
+from ballvision.study.profiles import PROFILES
 from ballvision.study.runner import Study
 from ballvision.study.scoring import intervals, pooled, tally
 from ballvision.study.store import Store
@@ -85,8 +86,10 @@ def test_a_missing_set_says_how_to_get_it(tmp_path):
 
 
 def test_names_in_a_page_stay_text(tmp_path):
-    Page(tmp_path, "p", "T", "cpu").table("<i>", pd.DataFrame({"method": ["<b>|[x](y)"]}))
-    page = (tmp_path / "p.md").read_text()
+    Page(tmp_path, PROFILES["cpu"][0], "p", "T").table(
+        "<i>", pd.DataFrame({"method": ["<b>|[x](y)"]})
+    )
+    page = (tmp_path / "reports/study/p.md").read_text()
     assert "<" not in page and "[" not in page and page.splitlines()[-1].count("|") == 2
 
 

@@ -13,4 +13,4 @@ def run_methods(as_json: bool) -> None:
     width = max(len(method["name"]) for method in methods())
     for method in methods():
         use = "train --method" if method["trains"] else "detect --model"
-        say(f"{method['name']:<{width}}  {method['paper']}  for {use}")
+        say(f"{method['name']:<{width}}  {method['paper']:<9}  for {use}")

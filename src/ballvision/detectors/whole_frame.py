@@ -12,7 +12,7 @@ from ballvision.core.arrays import Floats, Image
 from ballvision.core.detections import Detections
 from ballvision.core.detector import as_bgr
 from ballvision.core.errors import ModelError
-from ballvision.detectors.decode import DECODERS
+from ballvision.detectors.decode import DECODERS, PIXEL_DECODERS
 from ballvision.detectors.grid import fit_within, padded
 from ballvision.detectors.model_card import WholeFrameCard
 
@@ -30,8 +30,8 @@ class WholeFrameDetector:
     ) -> "WholeFrameDetector":
         card = WholeFrameCard.from_metadata(session.get_modelmeta().custom_metadata_map, path)
         outputs = session.get_outputs()
-        fits = len(outputs) == 3
-        if card.decoder == "masks":
+        fits = len(outputs) == (4 if card.decoder == "instances" else 3)
+        if card.decoder in PIXEL_DECODERS:
             fits = [each.shape[1:2] for each in outputs] == [[len(card.classes)]]
         if not fits or [each.name for each in session.get_inputs()] != ["pixels"]:
             raise ModelError(f"{path}: expected a ballvision net for {', '.join(card.classes)}")

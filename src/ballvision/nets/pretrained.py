@@ -26,16 +26,16 @@ def fetching(backbone: str) -> Iterator[None]:
 
 
 class Normalize(nn.Module):
-    """From uint8 BGR frames, channels last, to what the backbone was trained on."""
+    """From uint8 BGR frames, channels last, to what the backbone was trained on, or to RGB."""
 
     mean: Tensor
     std: Tensor
 
-    def __init__(self, backbone: str) -> None:
+    def __init__(self, backbone: str | None = None) -> None:
         super().__init__()
-        settings = timm.models.get_pretrained_cfg(backbone)
+        settings = timm.models.get_pretrained_cfg(backbone) if backbone else None
         for name in ("mean", "std"):
-            values = 255 * torch.tensor(getattr(settings, name))
+            values = 255 * torch.tensor(getattr(settings, name) if settings else [0.5] * 3)
             self.register_buffer(name, values.view(3, 1, 1))
 
     def forward(self, pixels: Tensor) -> Tensor:

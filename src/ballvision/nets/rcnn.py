@@ -1,4 +1,4 @@
-"""torchvision's Faster R-CNN, on a backbone with timm's ImageNet weights."""
+"""torchvision's Faster and Mask R-CNN, on a backbone with timm's ImageNet weights."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +12,8 @@ from torchvision.models.detection.image_list import ImageList
 
 from ballvision.core.detections import Detections
 from ballvision.core.recipes import FasterRcnn
+from ballvision.nets.boxes import BOX_OUTPUTS, box_targets
+from ballvision.nets.paper_net import PaperNet
 from ballvision.nets.pretrained import Normalize, fetching
 
 _LOSS_NAMES = {  # the paper's
@@ -19,6 +21,7 @@ _LOSS_NAMES = {  # the paper's
     "loss_box_reg": "local",
     "loss_rpn_box_reg": "rpn",
     "loss_objectness": "object",
+    "loss_mask": "mask",
 }
 
 
@@ -29,14 +32,14 @@ def _load_imagenet(body: nn.Module, backbone: str) -> None:
     body.load_state_dict(dict(zip(body.state_dict(), weights.values(), strict=False)))
 
 
-class BoxFinder(nn.Module):
+class BoxFinder(PaperNet):
     """Frames come resized and padded, so torchvision's own resizing is passed by."""
 
-    decoder, output_names = "boxes", ("boxes", "confidence", "classes")
+    decoder, output_names = "boxes", BOX_OUTPUTS
 
     def __init__(self, settings: FasterRcnn, classes: Sequence[str], pretrained: bool) -> None:
-        super().__init__()
-        self._classes, self.normalize = list(classes), Normalize(settings.backbone)
+        super().__init__(classes)
+        self.normalize = Normalize(settings.backbone)
         options: dict[str, Any] = {"box_batch_size_per_image": settings.boxes_per_image}
         if settings.proposals:
             for mode in ("train", "test"):
@@ -53,23 +56,17 @@ class BoxFinder(nn.Module):
     def backbone(self) -> nn.Module:
         return self.rcnn.backbone.body
 
-    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
         """For one frame."""
         found = self._stages(pixels, None)[0][0]
-        return found["boxes"], found["scores"], found["labels"] - 1
+        masks = [found["masks"][:, 0]] if "masks" in found else []
+        return found["boxes"], found["scores"], found["labels"] - 1, *masks
+
+    def _targets(self, truths: Sequence[Detections]) -> list[dict[str, Tensor]]:
+        return box_targets(truths, self.classes, self.device)
 
     def losses(self, pixels: Tensor, truths: Sequence[Detections]) -> dict[str, Tensor]:
-        targets = [
-            {
-                "boxes": torch.tensor(truth.xyxy, device=pixels.device),
-                "labels": torch.tensor(
-                    [self._classes.index(name) + 1 for name in truth.label],
-                    dtype=torch.int64,
-                    device=pixels.device,
-                ),
-            }
-            for truth in truths
-        ]
+        targets = self._targets(truths)
         return {_LOSS_NAMES[name]: loss for name, loss in self._stages(pixels, targets)[1].items()}
 
     def _stages(self, pixels: Tensor, targets: Any) -> tuple[Any, dict[str, Tensor]]:
@@ -83,3 +80,13 @@ class BoxFinder(nn.Module):
                 proposals = [torch.cat([proposals[0], frames.new_zeros(1, 4)])]
             found, second = self.rcnn.roi_heads(features, proposals, images.image_sizes, targets)
         return found, first | second
+
+
+class OutlineFinder(BoxFinder):
+    decoder, output_names = "instances", (*BOX_OUTPUTS, "masks")
+
+    def _targets(self, truths: Sequence[Detections]) -> list[dict[str, Tensor]]:
+        return [
+            target | {"masks": torch.tensor(truth.mask, dtype=torch.uint8, device=self.device)}
+            for target, truth in zip(super()._targets(truths), truths, strict=True)
+        ]

@@ -2,24 +2,23 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import segmentation_models_pytorch as smp
-import torch
 from timm.layers import freeze_batch_norm_2d
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ballvision.core.detections import Detections
 from ballvision.core.recipes import UNet
+from ballvision.nets.paper_net import PaperNet
 from ballvision.nets.pretrained import Normalize, fetching
 
 
-class Segmenter(nn.Module):
+class Segmenter(PaperNet):
     decoder, output_names = "masks", ("chances",)
 
     def __init__(self, settings: UNet, classes: Sequence[str], pretrained: bool) -> None:
-        super().__init__()
-        self._settings, self._classes = settings, classes
+        super().__init__(classes)
+        self._settings = settings
         self.normalize = Normalize(settings.backbone)
         with fetching(settings.backbone):
             weights = pretrained or None
@@ -42,13 +41,9 @@ class Segmenter(nn.Module):
 
     def losses(self, pixels: Tensor, truths: Sequence[Detections]) -> dict[str, Tensor]:
         logits, settings = self.unet(self.normalize(pixels)).float().contiguous(), self._settings
-        wanted = torch.from_numpy(np.stack(list(map(self._masks, truths)))).to(logits)
+        wanted = self.class_masks(truths).to(logits)
         return {
             "dice": settings.dice * self._dice(logits, wanted),
             "iou": settings.jaccard * self._jaccard(logits, wanted),
             "bce": settings.bce * functional.binary_cross_entropy_with_logits(logits, wanted),
         }
-
-    def _masks(self, truth: Detections) -> np.ndarray:
-        assert truth.mask is not None
-        return np.stack([truth.mask[truth.label == name].any(axis=0) for name in self._classes])

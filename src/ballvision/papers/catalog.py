@@ -5,9 +5,14 @@ from typing import Any
 from ballvision.core.errors import InputError
 from ballvision.core.recipes import Recipe
 from ballvision.detectors.hough import NAMED_HOUGHS
-from ballvision.papers import keca
+from ballvision.papers import gu, keca, ribeiro, tennis, zhao
+from ballvision.papers.laptop import for_a_laptop
 
-RECIPES = {recipe.name: keca.for_a_laptop(recipe) for recipe in keca.PUBLISHED}
+RECIPES = {
+    recipe.name: for_a_laptop(recipe)
+    for paper in (keca, tennis, gu, zhao, ribeiro)
+    for recipe in paper.PUBLISHED
+}
 
 
 def recipe_named(name: str) -> Recipe:

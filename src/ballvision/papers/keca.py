@@ -68,28 +68,6 @@ PUBLISHED = (
     _faster_rcnn("mobilenet_v3_320", _MOBILENET, "mobilenet_v3_large_320", 5e-4, 416),
 )
 
-# The MobileNet pyramids have only a stride of 32, so they need the larger pictures.
-_LAPTOP_SIZES = {"faster-rcnn-mobilenet_v3_large": 640, "faster-rcnn-mobilenet_v3_320": 416}
-
-
-def for_a_laptop(recipe: Recipe) -> Recipe:
-    """The same net, set up to learn in minutes on a CPU."""
-    size = _LAPTOP_SIZES.get(recipe.name, 320)
-    net, optimizer, tile = recipe.net, recipe.optimizer, round(0.6 * size / 32) * 32
-    departures = [f"frames of {size} px, trained on {tile} px tiles", "the rates fall to zero"]
-    if isinstance(net, FasterRcnn):
-        net = replace(net, boxes_per_image=32, proposals=100)
-        optimizer = Optimizer("adam", rate=5e-4, backbone_rate=1e-4)
-        departures += ["Adam in place of SGD", "32 boxes a tile and 100 proposals a frame"]
-    return replace(
-        recipe,
-        net=net,
-        optimizer=replace(optimizer, anneals=True),
-        input_size=size,
-        tile_size=tile,
-        departures=(*recipe.departures, *departures),
-    )
-
 
 def ablations(recipe: Recipe) -> list[Recipe]:
     """The changes to a U-Net's training that the paper leaves to future work."""

@@ -6,12 +6,14 @@ import timm
 
 from ballvision.core.errors import BallvisionError
 from ballvision.nets.pretrained import fetching
-from ballvision.study.profiles import profile_named
+from ballvision.study.profiles import profiles_named
 
 
 def fetch_backbones(name: str) -> None:
-    profile = profile_named(name)
-    for backbone in {r.net.backbone for r in profile.recipes if r.name in profile.epochs}:
+    profiles = profiles_named(name).values()
+    for backbone in {
+        r.backbone for p in profiles for r in p.recipes if r.backbone and r.name in p.epochs
+    }:
         with fetching(backbone):
             timm.create_model(backbone, pretrained=True)
 

@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import seaborn as sns
 
+from ballvision.core.arrays import Floats
 from ballvision.papers.keca_reported import TABLE_6, TABLE_7
 from ballvision.study.store import Record
 from ballvision.study.tables import on
@@ -36,15 +37,16 @@ def _named_points(
 def learning_curves(results: Sequence[Record], losses: Sequence[str]) -> None:
     """Val holds both kinds of photo, so only the losses and no scores are drawn."""
     rows = pd.DataFrame(
-        record | {"method": result["method"], "epoch": epoch}
+        record
+        | {"method": result["method"], "epoch": record["progress"] * result["settings"]["epochs"]}
         for result in results
-        for epoch, record in enumerate(result["history"], 1)
+        for record in result["history"]
     )
     panels = _panels(len(losses), 3.2, sharey=False)
     for axes, loss in zip(panels, losses, strict=True):
         legend = axes is panels[0]
         sns.lineplot(rows, x="epoch", y=loss, hue="method", marker="o", legend=legend, ax=axes)
-        axes.set(ylabel=f"{loss} loss", ylim=(0, None), xticks=rows.epoch.unique())
+        axes.set(ylabel=f"{loss} loss", ylim=(0, None))
 
 
 def dice_by_size(scores: pd.DataFrame, sizes: Mapping[str, int], photos: str) -> None:
@@ -122,3 +124,35 @@ def times_by_machine(times: pd.DataFrame) -> None:
     sns.scatterplot(rows, x="median_ms", y="method", hue="machine", style="machine", s=70, ax=axes)
     axes.set(xscale="log", xlabel="ms a frame", ylabel="")
     sns.move_legend(axes, "lower center", bbox_to_anchor=(0.4, 1), title=None, frameon=False)
+
+
+def lines(table: pd.DataFrame, x: str, y: str) -> None:
+    """A line for each row of shares from 0 to 1, over the columns."""
+    (axes,) = _panels(1)
+    sns.lineplot(table.T, markers=True, dashes=False, ax=axes)
+    axes.set(xlabel=x, ylabel=y, ylim=(-0.03, 1.03))
+    sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), title=None, frameon=False)
+
+
+def tradeoff(rows: pd.DataFrame, x: str, y: str, title: str) -> None:
+    """A named point for each row, coloured by its family."""
+    (axes,) = _panels(1, 5)
+    _named_points(axes, rows, x, y, "family", sorted(set(rows.family)))
+    axes.set(title=title)
+
+
+def clique_times(rows: pd.DataFrame) -> None:
+    for axes, y in zip(_panels(2, sharey=False), ("accuracy", "ms for 100 graphs"), strict=True):
+        sns.lineplot(
+            rows, x="vertices", y=y, hue="method", marker="o", legend=y != "accuracy", ax=axes
+        )
+    axes.set(yscale="log")
+    plt.gcf().set_figwidth(11)
+    sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), title=None, frameon=False)
+
+
+def group_of_balls(points: Floats, group: Sequence[int]) -> None:
+    (axes,) = _panels(1)
+    kinds = ["densest group" if k in group else "other balls" for k in range(len(points))]
+    sns.scatterplot(x=points[:, 0], y=points[:, 1], hue=kinds, s=70, ax=axes)
+    axes.set(aspect="equal", xlabel="metres", ylabel="metres")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from torch import nn
 
+from ballvision.core import recipes
 from ballvision.core.recipes import Recipe, UNet
 from ballvision.detectors.grid import fit_within, padded
 from ballvision.detectors.hough import Hough
@@ -15,7 +16,7 @@ from ballvision.detectors.loading import WEIGHTS
 from ballvision.detectors.model_card import WholeFrameCard
 from ballvision.evaluation.machine import board
 from ballvision.nets.building import build
-from ballvision.study.compression import prune, quantize
+from ballvision.study import edits
 from ballvision.study.photos import BALL, StudyPhotos
 from ballvision.study.store import Record, Store
 from ballvision.training.finetune import train
@@ -27,6 +28,17 @@ from ballvision.training.shipped import load_net
 
 SEED = 0
 _CALIBRATION_PHOTOS = 32
+_FAMILIES: dict[type, str] = {
+    recipes.UNet: "U-Net",
+    recipes.FasterRcnn: "Faster R-CNN",
+    recipes.MaskRcnn: "Mask R-CNN",
+    recipes.YoloV3: "YOLOv3",
+    recipes.YoloV5: "YOLOv5",
+    recipes.SsdLite: "SSD",
+    recipes.PixelNetwork: "pixel network",
+    recipes.ColorContour: "colour",
+    recipes.Cascade: "cascade",
+}
 
 
 @dataclass(frozen=True)
@@ -76,25 +88,21 @@ def paper_net(recipe: Recipe, epochs: int | None, photos: StudyPhotos, store: St
     """Without `epochs`, it gets only a size and a time."""
     settings = {"recipe": asdict(recipe), "epochs": epochs, "seed": SEED}
     make = partial(_train, recipe, epochs, photos) if epochs else partial(_export_untrained, recipe)
-    family = "U-Net" if isinstance(recipe.net, UNet) else "Faster R-CNN"
+    family = _FAMILIES[type(recipe.net)]
     obtain = partial(store.net, recipe.name, settings, make)
     return Entrant(recipe.name, family, settings, obtain, is_scored=bool(epochs))
 
 
-def compressed(base: Entrant, pruned: float | None, photos: StudyPhotos, store: Store) -> Entrant:
-    """With that share of its weights pruned, or else in int8."""
-    name = f"{base.name}+{f'pruned-{pruned:.0%}'.rstrip('%') if pruned else 'int8'}"
-    settings = base.settings | {"pruned": pruned, "int8": not pruned}
+def _edited(
+    base: Entrant, suffix: str, change: Record, edit: Callable[[Path, Path], None], store: Store
+) -> Entrant:
+    """`edit` makes its file from that of `base`, with no more training."""
+    name, settings = f"{base.name}+{suffix}", base.settings | change
 
     def make(out: Path) -> Record:
         source, facts = base.obtain()
         assert isinstance(source, Path)
-        if pruned:
-            prune(source, out, pruned)
-        else:
-            pictures, side = photos.pictures("train")[1], base.settings["recipe"]["input_size"]
-            chosen = pictures[:: max(1, len(pictures) // _CALIBRATION_PHOTOS)]
-            quantize(source, out, (padded(fit_within(each.image(), side)) for each in chosen))
+        edit(source, out)
         return facts
 
     return replace(
@@ -102,19 +110,38 @@ def compressed(base: Entrant, pruned: float | None, photos: StudyPhotos, store: 
     )
 
 
+def pruned(base: Entrant, share: float, store: Store) -> Entrant:
+    edit = partial(edits.prune, share=share)
+    return _edited(base, f"pruned-{100 * share:g}", {"pruned": share}, edit, store)
+
+
+def in_int8(base: Entrant, photos: StudyPhotos, store: Store) -> Entrant:
+    def edit(source: Path, out: Path) -> None:
+        pictures, side = photos.pictures("train")[1], base.settings["recipe"]["input_size"]
+        chosen = pictures[:: max(1, len(pictures) // _CALIBRATION_PHOTOS)]
+        edits.quantize(source, out, (padded(fit_within(each.image(), side)) for each in chosen))
+
+    return _edited(base, "int8", {"int8": True}, edit, store)
+
+
+def tolerant(base: Entrant, tolerance: float, store: Store) -> Entrant:
+    edit = partial(edits.set_tolerance, tolerance=tolerance)
+    return _edited(base, f"tolerance-{tolerance:g}", {"tolerance": tolerance}, edit, store)
+
+
 def circles(hough: Hough, name: str | None = None, only: str | None = None) -> Entrant:
     facts = {"parameters": 0, "training": f"tuned on {only} val" if only else "none"}
     return Entrant(name or hough.name, "Hough", asdict(hough), lambda: (hough, facts), only=only)
 
 
-def ours(minutes: float | None, photos: StudyPhotos, store: Store) -> Entrant:
+def ours(name: str, minutes: float | None, photos: StudyPhotos, store: Store) -> Entrant:
     """Our detector as `ballvision train` tunes it, or without `minutes` the shipped preset."""
-    preset = WEIGHTS / "rescue.onnx"
+    preset = WEIGHTS / f"{name}.onnx"
     settings = {"minutes": minutes, "weights": store.key(preset.read_bytes().hex()), "seed": SEED}
     facts: Record = {"parameters": _parameters(load_net())}
     if not minutes:
         return Entrant(
-            "rescue", "ballvision", settings, lambda: (preset, facts | {"training": "as shipped"})
+            name, "ballvision", settings, lambda: (preset, facts | {"training": "as shipped"})
         )
 
     def make(out: Path) -> Record:

@@ -12,13 +12,20 @@ def nets(study: Study, family: str) -> list[Entrant]:
     return [net for net in map(study.net, study.profile.recipes) if net.family == family]
 
 
-def variations(study: Study, unet: Entrant) -> list[Entrant]:
-    """The net unchanged and then with each of the paper's ideas, all on one smaller budget."""
+def of_paper(study: Study, paper: str) -> list[Entrant]:
+    return [study.net(recipe) for recipe in study.profile.recipes if recipe.paper == paper]
+
+
+def variations(study: Study) -> list[Entrant]:
+    """A U-Net as trained, and shrunk. Then, on a smaller budget, unchanged and with each idea."""
     profile = study.profile
-    recipe = next(each for each in profile.recipes if each.name == unet.name)
+    recipe = next(each for each in profile.recipes if each.name == profile.varied)
+    base = study.net(recipe)
+    shrunk = [study.compressed(base, pruned) for pruned in (None, 0.3, 0.6)]
     recipe = replace(recipe, tile_size=profile.variation_tile)
     varied = [replace(recipe, name=f"{recipe.name}+control"), *keca.ablations(recipe)]
-    return [study.net(each, profile.variation_epochs) for each in varied[: profile.variations]]
+    retrained = [study.net(each, profile.variation_epochs) for each in varied[: profile.variations]]
+    return [base, *shrunk, *retrained]
 
 
 def named_houghs(study: Study) -> list[Entrant]:

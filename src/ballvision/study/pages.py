@@ -1,5 +1,7 @@
 """A notebook's tables, figures and findings, shown in it and kept as a Markdown page."""
 
+import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -7,15 +9,17 @@ import pandas as pd
 from IPython.display import Image, Markdown, display
 
 from ballvision.core.files import replacing
+from ballvision.study.profiles import Profile
+from ballvision.study.store import Record
 
 _SMOKE = "**A smoke run:** a few dozen scenes and seconds of training. Its figures mean nothing."
 
 
 class Page:
-    def __init__(self, folder: Path, name: str, title: str, profile: str) -> None:
-        self._path = folder / f"{name}.md"
-        self._parts = [f"# {title}", f"Written by `make reproduce PROFILE={profile}`."]
-        if profile == "quick":
+    def __init__(self, root: str | Path, profile: Profile, name: str, title: str) -> None:
+        self._path = Path(root, "reports", profile.folder, f"{name}.md")
+        self._parts = [f"# {title}", f"Written by `make reproduce PROFILE={profile.name}`."]
+        if profile.name == "quick":
             self.say(_SMOKE)
 
     def _add(self, text: str) -> None:
@@ -51,9 +55,23 @@ class Page:
         """One of the paper's conclusions, against our result."""
         self.say(f"- The paper: {conclusion}. **We {'agree' if holds else 'differ'}:** {evidence}.")
 
-    def target(self, what: str, figure: float, least: float) -> None:
-        verdict = "met" if figure >= least else "**missed**"
-        self.say(f"- {what}: {figure:.3f} against a target of {least:g}, {verdict}.")
+    def target(
+        self, what: str, figure: float, least: float = -math.inf, most: float = math.inf
+    ) -> None:
+        verdict = "met" if least <= figure <= most else "**missed**"
+        bounds = " to ".join(f"{bound:g}" for bound in (least, most) if math.isfinite(bound))
+        bounds = bounds if math.isfinite(least) else f"at most {bounds}"
+        self.say(f"- {what}: {figure:.3f} against a target of {bounds}, {verdict}.")
+
+    def training(self, results: Sequence[Record]) -> None:
+        """What each method was given, and where it is not the paper's."""
+        rows = pd.DataFrame(results)[["method", "training", "minutes", "confidence"]]
+        self.table("Training data, budget and threshold", rows)
+        for kind, heading in (("departures", "Departures"), ("assumed", "Assumed")):
+            notes = dict.fromkeys(note for r in results for note in r["settings"]["recipe"][kind])
+            self.say(
+                f"{heading}: {'; '.join(notes)}. `ballvision methods --json` has them by method."
+            )
 
 
 def _plain(text: str) -> str:

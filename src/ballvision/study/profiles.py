@@ -1,35 +1,105 @@
-"""How much of the study to run."""
+"""How much of each subject's study to run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ballvision.core.errors import InputError
 from ballvision.core.recipes import Recipe
 from ballvision.detectors.hough import NAMED_HOUGHS
-from ballvision.papers import keca
+from ballvision.papers import gu, keca, ribeiro, tennis, zhao
 from ballvision.papers.catalog import RECIPES
+from ballvision.study.subjects import RESCUE, SOCCER, TENNIS, Subject
 
 
 @dataclass(frozen=True)
 class Profile:
     name: str
     folder: str  # below reports/
+    subject: Subject
     scenes: Mapping[str, int]  # rendered for each split
-    real_sets: tuple[str, ...]
     recipes: tuple[Recipe, ...]  # those that get a size and a time
     epochs: Mapping[str, int]  # for those that are trained too
-    minutes: float  # for our own detector
-    swept_photos: int  # of val, rendered and real each
-    variations: int = 6  # of the best U-Net, the first being the control
+    minutes: float = 5  # for our own detector
+    is_real: bool = True  # or it uses rendered scenes alone
+    trial_shots: int = 30  # for each staged trial
+    swept_photos: int = 180  # of val, rendered and real each
+    varied: str = "unet-efficientnet-b1"  # the paper's best U-Net, or the nearest that is trained
+    variations: int = 6  # of a net, the first being the control
     variation_epochs: int = keca.EPOCHS
     variation_tile: int = keca.PHOTO_SIDE
     houghs: tuple[str, ...] = tuple(NAMED_HOUGHS)
+    pointer_steps: int = 2000
+
+    @property
+    def real_sets(self) -> tuple[str, ...]:
+        return self.subject.real_sets if self.is_real else ()
 
 
-_SCENES, _REAL_SETS = {"train": 840, "val": 180, "test": 180}, ("rescue-airborne", "rescue-chrome")
-_QUICK = {"unet-mobilenet_v2": 3, "faster-rcnn-mobilenet_v3_320": 3}
+def _each(recipes: tuple[Recipe, ...], epochs: int) -> dict[str, int]:
+    return {recipe.name: epochs for recipe in recipes}
+
+
+def _quick(subject: Subject, epochs: Mapping[str, int]) -> Profile:
+    return Profile(
+        "quick",
+        "quick",
+        subject,
+        {"train": 32, "val": 6, "test": 8}
+        if subject is RESCUE
+        else {"train": 16, "val": 3, "test": 3},
+        recipes=tuple(RECIPES[name] for name in epochs),
+        epochs=epochs,
+        minutes=0.3,
+        is_real=False,
+        trial_shots=1,
+        swept_photos=3,
+        varied="unet-mobilenet_v2",
+        variations=2,
+        variation_epochs=1,
+        variation_tile=128,
+        houghs=("hough-40-90-50",),  # a looser one takes minutes on a few textured scenes
+        pointer_steps=100,
+    )
+
+
+def _cpu(whole: Profile, epochs: Mapping[str, int]) -> Profile:
+    return replace(
+        whole,
+        name="cpu",
+        folder="study",
+        recipes=tuple(RECIPES[recipe.name] for recipe in whole.recipes),
+        epochs=epochs,
+        swept_photos=60,
+        varied="unet-efficientnet-b0",
+        variation_epochs=2,
+        variation_tile=128,
+    )
+
+
+_RESCUE = Profile(
+    "paper",
+    "paper",
+    RESCUE,
+    {"train": 840, "val": 180, "test": 180},
+    keca.PUBLISHED,
+    _each(keca.PUBLISHED, keca.EPOCHS),
+)
+_TENNIS = replace(
+    _RESCUE,
+    subject=TENNIS,
+    scenes={"train": 240, "val": 40, "test": 100},
+    recipes=(*tennis.PUBLISHED, *gu.PUBLISHED, *zhao.PUBLISHED),
+    epochs=_each(tennis.PUBLISHED, 35) | _each((*gu.PUBLISHED, *zhao.PUBLISHED), zhao.EPOCHS),
+)
+_SOCCER = replace(
+    _RESCUE,
+    subject=SOCCER,
+    scenes={"train": 40, "val": 10, "test": 30},
+    recipes=ribeiro.PUBLISHED,
+    epochs=_each(ribeiro.PUBLISHED, 200),
+)
 # No net gets more than about 40 minutes of one core, so the heavier ones get fewer epochs.
-_CPU = {
+_RESCUE_ON_A_CPU = {
     "unet-mobilenet_v2": 8,
     "unet-efficientnet-b0": 6,
     "unet-resnet18": 5,
@@ -38,48 +108,26 @@ _CPU = {
     "faster-rcnn-mobilenet_v3_large": 4,
     "faster-rcnn-mobilenet_v3_320": 4,
 }
+_TENNIS_ON_A_CPU = _each(tennis.PUBLISHED, 7) | _each(gu.PUBLISHED, 25) | _each(zhao.PUBLISHED, 50)
+_TENNIS_SMOKE = "color-contour cascade mask-rcnn yolov3-mobilenet-shortcuts yolov5s yolov5s-z"
 
 PROFILES = {
-    "quick": Profile(
-        "quick",
-        "quick",
-        {"train": 32, "val": 6, "test": 8},
-        real_sets=(),
-        recipes=tuple(RECIPES[name] for name in _QUICK),
-        epochs=_QUICK,
-        minutes=0.3,
-        swept_photos=3,
-        variations=2,
-        variation_epochs=1,
-        variation_tile=128,
-        houghs=("hough-40-90-50",),  # a looser one takes minutes on a few textured scenes
+    "quick": (
+        _quick(RESCUE, {"unet-mobilenet_v2": 3, "faster-rcnn-mobilenet_v3_320": 3}),
+        _quick(TENNIS, dict.fromkeys(_TENNIS_SMOKE.split(), 1)),
+        _quick(SOCCER, _each(ribeiro.PUBLISHED, 5)),
     ),
-    "cpu": Profile(
-        "cpu",
-        "study",
-        _SCENES,
-        _REAL_SETS,
-        tuple(RECIPES.values()),
-        epochs=_CPU,
-        minutes=10,
-        swept_photos=60,
-        variation_epochs=2,
-        variation_tile=128,
+    "cpu": (
+        _cpu(_RESCUE, _RESCUE_ON_A_CPU),
+        _cpu(_TENNIS, _TENNIS_ON_A_CPU),
+        _cpu(_SOCCER, _SOCCER.epochs),
     ),
-    "paper": Profile(
-        "paper",
-        "paper",
-        _SCENES,
-        _REAL_SETS,
-        keca.PUBLISHED,
-        epochs={recipe.name: keca.EPOCHS for recipe in keca.PUBLISHED},
-        minutes=10,
-        swept_photos=180,
-    ),
+    "paper": (_RESCUE, _TENNIS, _SOCCER),
 }
 
 
-def profile_named(name: str) -> Profile:
+def profiles_named(name: str) -> dict[str, Profile]:
+    """By subject."""
     if name.lower() not in PROFILES:
         raise InputError(f"{name}: no such profile: expected {', '.join(PROFILES)}")
-    return PROFILES[name.lower()]
+    return {profile.subject.name: profile for profile in PROFILES[name.lower()]}

@@ -19,7 +19,7 @@ from ballvision.study import entrants
 from ballvision.study.entrants import Entrant
 from ballvision.study.pages import Page
 from ballvision.study.photos import REAL, RENDERED, StudyPhotos, source_of
-from ballvision.study.profiles import profile_named
+from ballvision.study.profiles import profiles_named
 from ballvision.study.scoring import LEAST_CONFIDENCE, as_picture, score_rows
 from ballvision.study.store import Record, Store
 from ballvision.study.sweep import sweep, winners
@@ -28,9 +28,15 @@ PathLike = str | os.PathLike[str]
 
 
 class Study:
-    def __init__(self, profile: str, root: PathLike, datasets: PathLike | None = None) -> None:
+    def __init__(
+        self,
+        profile: str,
+        root: PathLike,
+        datasets: PathLike | None = None,
+        subject: str = "rescue",
+    ) -> None:
         """`root` is the repository's folder. The real sets are in `datasets`, or its data/raw."""
-        self.profile, self.root = profile_named(profile), Path(root)
+        self.profile, self.root = profiles_named(profile)[subject], Path(root)
         self.reports = self.root / "reports" / self.profile.folder
         cache = self.root / "data" / "processed" / "study"
         self.photos = StudyPhotos(self.profile, Path(datasets or self.root / "data/raw"), cache)
@@ -38,18 +44,25 @@ class Study:
         self._store = Store(cache, self.photos.fingerprint)
 
     def page(self, name: str, title: str) -> Page:
-        return Page(self.reports, name, title, self.profile.name)
+        return Page(self.root, self.profile, name, title)
 
     def net(self, recipe: Recipe, epochs: int | None = None) -> Entrant:
         epochs = epochs or self.profile.epochs.get(recipe.name)
         return entrants.paper_net(recipe, epochs, self.photos, self._store)
 
     def compressed(self, base: Entrant, pruned: float | None = None) -> Entrant:
-        return entrants.compressed(base, pruned, self.photos, self._store)
+        """With that share of its weights pruned, or else in int8."""
+        if pruned:
+            return entrants.pruned(base, pruned, self._store)
+        return entrants.in_int8(base, self.photos, self._store)
+
+    def tolerant(self, base: Entrant, tolerance: float) -> Entrant:
+        return entrants.tolerant(base, tolerance, self._store)
 
     def ours(self) -> list[Entrant]:
         """As shipped, and then trained on the study's photos."""
-        return [entrants.ours(m, self.photos, self._store) for m in (None, self.profile.minutes)]
+        preset, budgets = self.profile.subject.name, (None, self.profile.minutes)
+        return [entrants.ours(preset, minutes, self.photos, self._store) for minutes in budgets]
 
     def detector(self, entrant: Entrant, confidence: float | None = None) -> Loaded:
         model = entrant.obtain()[0]
@@ -127,4 +140,4 @@ class Study:
         return pd.DataFrame(read_timings(path))
 
     def _path(self, name: str) -> Path:
-        return self.reports / "results" / f"{name}.json"
+        return self.reports / "results" / self.profile.subject.name / f"{name}.json"

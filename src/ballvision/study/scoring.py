@@ -1,7 +1,7 @@
 """Every method's scores. Areas and counts are pooled over a set's photos, as the paper's are."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -86,33 +86,44 @@ def _groups(sources: Sequence[str]) -> dict[str, list[int]]:
     return dict(sorted(groups.items()))
 
 
+def _rows(
+    detector: Detector,
+    thresholds: Mapping[str, float],
+    pictures: Iterable[Picture],
+    sources: Sequence[str],
+    recordings: Sequence[str],
+) -> Iterator[dict[str, Any]]:
+    truths, found, tallies = [], [], []
+    for picture in pictures:
+        balls = detector(picture.image)
+        truths.append(picture.truth)
+        found.append(Detections(balls.xyxy, balls.confidence, balls.label))  # masks are large
+        tallies.append([tally(picture, balls[balls.confidence >= t]) for t in thresholds.values()])
+    for group, members in _groups(sources).items():
+        precision = mean_average_precision(
+            *([each[m] for m in members] for each in (truths, found))
+        )
+        for name, sums in zip(thresholds, np.array(tallies)[members].swapaxes(0, 1), strict=True):
+            scores = pooled(sums.sum(axis=0)) | intervals(sums, [recordings[m] for m in members])
+            scores |= dict(zip(("map", "map50"), precision, strict=True))
+            where = {"photos": group, "threshold": name}
+            yield where | {key: round(float(value), 4) for key, value in scores.items()}
+
+
 def score_rows(
     detector: Detector,
     thresholds: Mapping[str, float],
     photos: StudyPhotos,
     only: str | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """A row for each split, kind of photo and threshold. `only` is `RENDERED` or `REAL`."""
+    """A row for each split or trial, kind of photo and threshold. `only` is a kind of photo."""
     for split in ("test", "test aug"):
         listed, pictures = photos.pictures(split)
         rows = _groups(list(map(source_of, listed)))[only] if only else range(len(listed))
-        truths, found, tallies = [], [], []
-        for row in rows:
-            balls = detector((picture := pictures.picture(row)).image)
-            truths.append(picture.truth)
-            found.append(Detections(balls.xyxy, balls.confidence, balls.label))  # masks are large
-            tallies.append(
-                [tally(picture, balls[balls.confidence >= t]) for t in thresholds.values()]
-            )
-        for group, members in _groups([source_of(listed[row]) for row in rows]).items():
-            precision = mean_average_precision(
-                *([each[m] for m in members] for each in (truths, found))
-            )
-            recordings = [listed[rows[member]].recording for member in members]
-            for name, sums in zip(
-                thresholds, np.array(tallies)[members].swapaxes(0, 1), strict=True
-            ):
-                scores = pooled(sums.sum(axis=0)) | intervals(sums, recordings)
-                scores |= dict(zip(("map", "map50"), precision, strict=True))
-                where = {"photos": group, "split": split, "threshold": name}
-                yield where | {key: round(float(value), 4) for key, value in scores.items()}
+        origins = [source_of(listed[k]) for k in rows], [listed[k].recording for k in rows]
+        for row in _rows(detector, thresholds, map(pictures.picture, rows), *origins):
+            yield {"split": split} | row
+    for trial, shots in photos.trials.items():
+        origins = [RENDERED] * len(shots), list(map(str, range(len(shots))))
+        for row in _rows(detector, {"own": thresholds["own"]}, shots, *origins):
+            yield {"split": trial} | row

@@ -1,6 +1,6 @@
 """Our scores in the shape of the paper's tables, with its figures beside them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
@@ -60,3 +60,21 @@ def comparison(
         "peak MB": costs.peak_mb,
     }
     return pd.DataFrame(columns).reindex(order).rename_axis("method").reset_index()
+
+
+def with_rates(rows: pd.DataFrame) -> pd.DataFrame:
+    """Adds precision and recall. A method that found nothing has no precision."""
+    precision = rows.hits / (rows.hits + rows.false_alarms)
+    return rows.assign(precision=precision, recall=rows.hits / (rows.hits + rows.misses))
+
+
+def by_trial(scores: pd.DataFrame, trials: Iterable[str], figure: str) -> pd.DataFrame:
+    """A row for each method, and a column for each trial."""
+    return pd.DataFrame({name: with_rates(on(scores, "rendered", name))[figure] for name in trials})
+
+
+def greatest_distance(recall: pd.DataFrame, metres: Mapping[str, float]) -> pd.Series:
+    """Up to which half of the balls are found, counted from the first distance where they are."""
+    is_found = recall >= 0.5
+    is_lost = (is_found.cummax(axis=1) & ~is_found).cummax(axis=1)
+    return ((is_found & ~is_lost) * pd.Series(metres)).max(axis=1)

@@ -87,6 +87,8 @@ def train(
         earlier = read_own_photos(Path(folder), picks, renames, empties_apart=True)
         own = earlier if workspace.holds(earlier.fingerprint()) else own
     resemblance, accelerator = _resemblance(own), start_accelerator()
+    if recipe and not recipe.optimizer and accelerator.num_processes > 1:
+        raise InputError(f"{recipe.name} learns in one process. Start it without torchrun")
     run_name = own.fingerprint() + (f"-{recipe.name}" if recipe else "")
     checkpoint, rival = workspace.checkpoint(run_name, resume), ShippedRival(resemblance)
 

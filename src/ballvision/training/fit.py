@@ -51,7 +51,8 @@ def fit(
     resumed_at, spent = run.progress, 0.0
     while run.progress < 1:
         losses = model(*run.batch(accelerator.process_index))
-        accelerator.backward(sum(losses.values()))
+        if any(loss.requires_grad for loss in losses.values()):  # a cascade has no gradient
+            accelerator.backward(sum(losses.values()))
         if schedule.seconds < math.inf:  # every process must go by the same clock
             own = resumed_at + (time.monotonic() - started) / schedule.seconds
             spent = broadcast(torch.tensor(own, device=accelerator.device)).item()

@@ -4,14 +4,17 @@ import math
 import time
 from pathlib import Path
 
+import numpy as np
 import torch
 
-from ballvision.core.recipes import Recipe
+from ballvision.core.arrays import Floats
+from ballvision.core.recipes import ColorContour, Recipe
 from ballvision.detectors.model_card import WholeFrameCard
 from ballvision.evaluation.scores import run, score
 from ballvision.evaluation.thresholds import THRESHOLDS, best_threshold
 from ballvision.evaluation.training_result import Choice
 from ballvision.nets.building import build
+from ballvision.nets.yolo import Yolo
 from ballvision.training.contest import samples_of, spread
 from ballvision.training.own_photos import OwnPhotos
 from ballvision.training.paper_schedule import PaperSchedule
@@ -19,6 +22,8 @@ from ballvision.training.paper_task import PaperTask, export_paper_net, torch_de
 from ballvision.training.paper_tiles import PaperTiles
 
 _REVIEWING_SHARE, _LEAST_REVIEWED, _MOST_REVIEWED = 0.08, 8, 100
+_CLUSTERED_BALLS, _MOST_REVIEWS = 200, 20
+_COLOR_STEPS = 200  # by then its counts have settled
 
 
 class PaperLearner:
@@ -36,13 +41,23 @@ class PaperLearner:
         self._recipe, self._own, self._scratch, self._seed = recipe, own, scratch, seed
         self.input_sizes = (max(recipe.input_size, own.input_sizes[0]),)
         self.task = PaperTask(build(recipe, own.classes))
-        self.draw = PaperTiles(own.splits["train"], self.input_sizes[0], recipe.tile_size)
-        self.backbone: str | None = recipe.net.backbone
+        self.draw = PaperTiles(own.splits["train"], recipe, self.input_sizes[0])
+        if isinstance(net := self.task.net, Yolo):
+            net.fit_anchors(self._ball_sizes())
+        self.backbone = recipe.backbone
         self._checkpoints = max(4, math.ceil(min(minutes, 1e4) / 2))
         self._val = samples_of(spread(own.splits["val"], _MOST_REVIEWED))
         self.most_scored = _MOST_REVIEWED
         if minutes < math.inf:
             self._fit_reviews_into(_REVIEWING_SHARE * 60 * minutes)
+
+    def _ball_sizes(self) -> Floats:
+        """Widths and heights, as training will show them."""
+        rng, sizes = np.random.default_rng(self._seed), np.empty((0, 2))
+        while len(sizes) < _CLUSTERED_BALLS:
+            boxes = self.draw(rng).truth.xyxy
+            sizes = np.vstack([sizes, boxes[:, 2:] - boxes[:, :2]])
+        return sizes
 
     def _fit_reviews_into(self, seconds: float) -> None:
         """Some of these nets take a second for a photo."""
@@ -60,17 +75,18 @@ class PaperLearner:
         )
 
     def schedule(self, seconds: float = math.inf, epochs: int | None = None) -> PaperSchedule:
-        """An epoch is as many tiles as there are photos, and ends with a review."""
+        """An epoch is as many tiles as there are photos, and in a short run ends with a review."""
         recipe = self._recipe
         per_epoch = math.ceil(len(self._own.splits["train"]) / recipe.batch_size)
+        most_steps = _COLOR_STEPS if isinstance(recipe.net, ColorContour) else math.inf
         return PaperSchedule(
-            steps=epochs * per_epoch if epochs else math.inf,
+            steps=epochs * per_epoch if epochs else most_steps,
             seconds=seconds,
             batch_size=recipe.batch_size,
-            learning_rate=recipe.optimizer.rate,
+            learning_rate=recipe.optimizer.rate if recipe.optimizer else 0,
             warm_up_steps=10,
             seed=self._seed,
-            checkpoints=epochs or self._checkpoints,
+            checkpoints=min(epochs, _MOST_REVIEWS) if epochs else self._checkpoints,
             rates=recipe.optimizer,
         )
 

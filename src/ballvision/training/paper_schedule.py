@@ -7,8 +7,9 @@ from typing import Any
 import torch
 from torch import nn
 
-from ballvision.core.recipes import Optimizer
+from ballvision.core.recipes import Optimizer, WarmedSgd
 from ballvision.training.checkpoint import Record
+from ballvision.training.optimizer import Stepper
 from ballvision.training.schedule import Schedule
 
 _PATIENCE, _CUT = 2, 0.25
@@ -34,17 +35,24 @@ class TwoRates:
             {"params": [p for p in task.parameters() if (p in old) == is_old], "share": share}
             for is_old, share in ((True, settings.backbone_rate / settings.rate), (False, 1))
         ]
-        self._task = task
+        self._task, self._settings = task, settings
         self._inner = (
             torch.optim.Adam(groups, fused=True)
             if settings.kind == "adam"
-            else torch.optim.SGD(groups, momentum=0.9, weight_decay=5e-4)
+            else torch.optim.SGD(
+                groups, 0, momentum=0.9, weight_decay=5e-4, nesterov=isinstance(settings, WarmedSgd)
+            )
         )
 
     def step(self, learning_rate: float) -> None:
         nn.utils.clip_grad_norm_(self._task.parameters(), _LONGEST_GRADIENT)
         for group in self._inner.param_groups:
-            group["lr"] = learning_rate * group["share"]
+            last, group["lr"] = group["lr"], learning_rate * group["share"]
+            if isinstance(sgd := self._settings, WarmedSgd):
+                warmth = learning_rate / sgd.rate if group["lr"] > last else 1
+                group["momentum"] = sgd.momentum - (1 - warmth) * (
+                    sgd.momentum - sgd.first_momentum
+                )
         self._inner.step()
         self._inner.zero_grad()
 
@@ -55,16 +63,31 @@ class TwoRates:
         self._inner.load_state_dict(states)
 
 
+class _NoStep:
+    """For a method that has learnt by the time it reports its error."""
+
+    def step(self, learning_rate: float) -> None: ...
+    def state_dict(self) -> None: ...
+    def load_state_dict(self, states: None) -> None: ...
+
+
 @dataclass(frozen=True, kw_only=True)
 class PaperSchedule(Schedule):
-    rates: Optimizer
+    rates: Optimizer | None
 
-    def optimizer(self, task: nn.Module) -> TwoRates:
-        return TwoRates(task, self.rates)
+    def optimizer(self, task: nn.Module) -> Stepper:
+        return TwoRates(task, self.rates) if self.rates else _NoStep()
 
     def rate_at(self, step: int, progress: float, history: Sequence[Record]) -> float:
+        if self.rates is None:
+            return 0
+        if isinstance(self.rates, WarmedSgd):
+            warmth = min(
+                1, max(progress, 1e-4) / self.rates.warm_up, (step + 1) / self.warm_up_steps
+            )
+            return self.learning_rate * warmth * (1 - progress * (1 - self.rates.last_rate))
         rate = super().rate_at(step, progress if self.rates.anneals else 0, history)
         return rate * _CUT ** plateaus([record["merit"] for record in history])
 
     def settings(self) -> dict[str, Any]:
-        return super().settings() | {"rates": asdict(self.rates)}
+        return super().settings() | {"rates": self.rates and asdict(self.rates)}

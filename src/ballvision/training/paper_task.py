@@ -14,9 +14,10 @@ from ballvision.augmentation.picture import Picture
 from ballvision.core.arrays import Floats, Image
 from ballvision.core.detections import Detections
 from ballvision.core.files import replacing
+from ballvision.detectors.decode import PIXEL_DECODERS
 from ballvision.detectors.model_card import WholeFrameCard
 from ballvision.detectors.whole_frame import WholeFrameDetector
-from ballvision.nets.building import PaperNet
+from ballvision.nets.paper_net import PaperNet
 from ballvision.training.export import traced
 
 
@@ -34,7 +35,7 @@ class PaperTask(nn.Module):
 
 
 def _on_device(net: PaperNet, pixels: Image) -> Tensor:
-    return torch.tensor(pixels, device=net.normalize.mean.device)
+    return torch.tensor(pixels, device=net.device)
 
 
 def torch_detector(net: PaperNet, card: WholeFrameCard) -> WholeFrameDetector:
@@ -52,11 +53,11 @@ def export_paper_net(net: PaperNet, card: WholeFrameCard, path: Path) -> None:
     """In float, for frames of any shape."""
     frame = torch.full((1, 224, 288, 3), 128, dtype=torch.uint8)
     axes = {"pixels": {1: "height", 2: "width"}} | {
-        name: {2: "height", 3: "width"} if net.decoder == "masks" else {0: "balls"}
+        name: {2: "height", 3: "width"} if net.decoder in PIXEL_DECODERS else {0: "balls"}
         for name in net.output_names
     }
     model = traced(copy.deepcopy(net).cpu(), frame, axes)
-    if net.decoder == "masks":  # tracing loses the count, which loading checks
+    if net.decoder in PIXEL_DECODERS:  # tracing loses the count, which loading checks
         model.graph.output[0].type.tensor_type.shape.dim[1].dim_value = len(card.classes)
     onnx.helper.set_model_props(model, card.to_metadata())
     with replacing(path) as scratch:

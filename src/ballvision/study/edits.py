@@ -1,4 +1,4 @@
-"""Two ways to shrink a trained net, without training it again."""
+"""Changes to a trained net's file, which need no more training."""
 
 import tempfile
 from collections.abc import Iterable
@@ -22,6 +22,14 @@ def prune(source: Path, out: Path, share: float) -> None:
         if weights.ndim == 4 and weights.shape[1] > 1 and weights.size >= _SMALLEST_PRUNED:
             cut = np.quantile(np.abs(weights), share, axis=(1, 2, 3), keepdims=True)
             tensor.CopyFrom(numpy_helper.from_array(weights * (np.abs(weights) > cut), tensor.name))
+    onnx.save(model, out)
+
+
+def set_tolerance(source: Path, out: Path, tolerance: float) -> None:
+    """Of a pixel network."""
+    model = onnx.load(source)
+    (tensor,) = (each for each in model.graph.initializer if each.name == "tolerance")
+    tensor.CopyFrom(numpy_helper.from_array(np.array([tolerance], np.float32), tensor.name))
     onnx.save(model, out)
 
 

@@ -1,0 +1,1 @@
+"""Which balls to go for, and in what order."""
