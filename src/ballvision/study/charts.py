@@ -23,6 +23,10 @@ def _panels(count: int, height: float = 4, sharey: bool = True) -> Sequence[plt.
     return axes[0]
 
 
+def _legend_aside(axes: plt.Axes) -> None:
+    sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), title=None, frameon=False)
+
+
 def _named_points(
     axes: plt.Axes, rows: pd.DataFrame, x: str, y: str, hue: str, order: list[str]
 ) -> None:
@@ -44,9 +48,10 @@ def learning_curves(results: Sequence[Record], losses: Sequence[str]) -> None:
     )
     panels = _panels(len(losses), 3.2, sharey=False)
     for axes, loss in zip(panels, losses, strict=True):
-        legend = axes is panels[0]
+        legend = axes is panels[-1]
         sns.lineplot(rows, x="epoch", y=loss, hue="method", marker="o", legend=legend, ax=axes)
         axes.set(ylabel=f"{loss} loss", ylim=(0, None))
+    _legend_aside(axes)
 
 
 def dice_by_size(scores: pd.DataFrame, sizes: Mapping[str, int], photos: str) -> None:
@@ -131,7 +136,7 @@ def lines(table: pd.DataFrame, x: str, y: str) -> None:
     (axes,) = _panels(1)
     sns.lineplot(table.T, markers=True, dashes=False, ax=axes)
     axes.set(xlabel=x, ylabel=y, ylim=(-0.03, 1.03))
-    sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), title=None, frameon=False)
+    _legend_aside(axes)
 
 
 def tradeoff(rows: pd.DataFrame, x: str, y: str, title: str) -> None:
@@ -148,7 +153,7 @@ def clique_times(rows: pd.DataFrame) -> None:
         )
     axes.set(yscale="log")
     plt.gcf().set_figwidth(11)
-    sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), title=None, frameon=False)
+    _legend_aside(axes)
 
 
 def group_of_balls(points: Floats, group: Sequence[int]) -> None:
@@ -156,3 +161,4 @@ def group_of_balls(points: Floats, group: Sequence[int]) -> None:
     kinds = ["densest group" if k in group else "other balls" for k in range(len(points))]
     sns.scatterplot(x=points[:, 0], y=points[:, 1], hue=kinds, s=70, ax=axes)
     axes.set(aspect="equal", xlabel="metres", ylabel="metres")
+    _legend_aside(axes)

@@ -98,13 +98,13 @@ _SOCCER = replace(
     recipes=ribeiro.PUBLISHED,
     epochs=_each(ribeiro.PUBLISHED, 200),
 )
-# No net gets more than about 40 minutes of one core, so the heavier ones get fewer epochs.
+# The nets of a family get roughly equal time, so the heavier ones get fewer epochs.
 _RESCUE_ON_A_CPU = {
     "unet-mobilenet_v2": 8,
     "unet-efficientnet-b0": 6,
     "unet-resnet18": 5,
     "unet-resnet50": 3,
-    "faster-rcnn-resnet50": 2,
+    "faster-rcnn-resnet50": 1,
     "faster-rcnn-mobilenet_v3_large": 4,
     "faster-rcnn-mobilenet_v3_320": 4,
 }
