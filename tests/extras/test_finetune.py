@@ -190,16 +190,16 @@ def test_smaller_balls_get_a_larger_input(width, ball, sizes):
 
 def test_rendered_balls_stand_in_only_for_a_class_that_they_clearly_are(victims):
     chances = [[0.1, 0.8, 0.1, 0, 0, 0], [0.1, 0, 0, 0, 0, 0.9]]
-    assert Resemblance(("a", "b"), np.array(chances)).rendered_classes() == [
+    assert Resemblance(("a", "b"), np.array(chances), np.zeros(5)).rendered_classes() == [
         0,
         None,
         None,
         None,
         IGNORED,
     ]
-    unfamiliar = Resemblance(("a",), np.array([[0.7, 0.15, 0, 0, 0, 0.15]]))
+    unfamiliar = Resemblance(("a",), np.array([[0.7, 0.15, 0, 0, 0, 0.15]]), np.zeros(5))
     assert unfamiliar.rendered_classes() == [None] * 5
-    rival = ShippedRival(Resemblance(("alive",), np.array(chances[:1])))
+    rival = ShippedRival(Resemblance(("alive",), np.array(chances[:1]), np.zeros(5)))
     assert (rival.preset, rival(victims.image).label.tolist()) == ("rescue", ["alive"])
 
 
@@ -219,3 +219,10 @@ def test_the_verdict_admits_to_no_gain_and_to_float():
     assert "no better" not in verdict(miss, hit, 0.9)
     assert "float" in verdict(miss, hit, 0.889)
     assert "float" not in verdict(miss, hit, 0.891)
+
+
+def test_a_kind_that_a_class_holds_a_few_of_is_not_taught_as_no_ball():
+    mostly_silver = np.array([[0.06, 0.8, 0.09, 0, 0, 0.05]])
+    for black, role in ((4, IGNORED), (0, None)):
+        resemblance = Resemblance(("ball",), mostly_silver, np.array([38, black, 0, 0, 0]))
+        assert resemblance.rendered_classes()[:2] == [0, role]

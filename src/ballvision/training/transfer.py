@@ -22,6 +22,7 @@ _LOOK_ALIKE = [KINDS.index("tennis"), KINDS.index("yellow football")]
 class Resemblance:
     classes: tuple[str, ...]
     chances: Floats  # (classes, 1 + kinds): the shipped judge's mean verdict, "no ball" first
+    sure: Floats  # (kinds,): how many of the labelled balls it is sure are of each kind
 
     @classmethod
     def measure(
@@ -33,7 +34,8 @@ class Resemblance:
             pixels = torch.from_numpy(np.concatenate(crops)).permute(0, 3, 1, 2).float()
             chances = net.judge(pixels).flatten(1)[:, 4:].softmax(1).numpy()
         kinds = np.concatenate(labelled)
-        return cls(classes, np.array([chances[kinds == k].mean(0) for k in range(len(classes))]))
+        means = np.array([chances[kinds == k].mean(0) for k in range(len(classes))])
+        return cls(classes, means, (chances[:, 1:] > 0.8).sum(0))
 
     @property
     def shares(self) -> Floats:
@@ -66,7 +68,8 @@ class Resemblance:
             if is_it and "football" not in name:
                 roles.append(int(owners[0]))
             else:
-                roles.append(IGNORED if near.max() > 0.2 else None)
+                # One class may hold a minority of another kind, as "ball" does of black victims.
+                roles.append(IGNORED if near.max() > 0.2 or self.sure[kind] >= 2 else None)
         return roles
 
 
