@@ -35,6 +35,7 @@ def _named_points(
         short = str(name).removeprefix("unet-").replace("faster-rcnn-", "r-cnn ")
         axes.annotate(short, (row[x], row[y]), (4, 4), textcoords="offset points", fontsize=7)
     axes.set(xscale="log")
+    axes.tick_params(axis="x", which="minor", labelsize=6, labelrotation=90)
     axes.margins(x=0.15)
 
 
