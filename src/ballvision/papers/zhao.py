@@ -7,8 +7,8 @@ from dataclasses import replace
 from ballvision.core.recipes import Recipe, SsdLite, WarmedSgd, YoloV5
 
 PAPER, EPOCHS = "zhao", 300
-Z_SAVES = {"parameters": 0.42, "GFLOPs": 0.44, "MB": 0.39}  # shares of YOLOv5s's
-Z_GAINS = {"mAP50": 0.02, "recall": 0.07}
+Z_SAVES = {"parameters": 0.42, "GFLOPs": 0.44}  # shares of YOLOv5s's
+Z_GAINS = {"mAP50": 0.02}
 
 _SGD = WarmedSgd(
     "sgd", 0.01, 0.01, momentum=0.937, first_momentum=0.8, warm_up=3 / EPOCHS, last_rate=0.01

@@ -6,8 +6,6 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from torch import nn
-
 from ballvision.core import recipes
 from ballvision.core.recipes import Recipe, UNet
 from ballvision.detectors.grid import fit_within, padded
@@ -18,6 +16,7 @@ from ballvision.evaluation.machine import board
 from ballvision.nets.building import build
 from ballvision.study import edits
 from ballvision.study.photos import BALL, StudyPhotos
+from ballvision.study.sizes import parameter_count
 from ballvision.study.store import Record, Store
 from ballvision.training.finetune import train
 from ballvision.training.fit import fit, start_accelerator
@@ -51,10 +50,6 @@ class Entrant:
     only: str | None = None  # the kind of photo that it was tuned for
 
 
-def _parameters(net: nn.Module) -> int:
-    return sum(each.numel() for each in net.parameters())
-
-
 def _train(recipe: Recipe, epochs: int, photos: StudyPhotos, out: Path) -> Record:
     started, checkpoint = time.monotonic(), out.with_suffix(".pt")
     learner = PaperLearner(recipe, read_own_photos(photos.folder, (), ()), out.parent, seed=SEED)
@@ -69,7 +64,7 @@ def _train(recipe: Recipe, epochs: int, photos: StudyPhotos, out: Path) -> Recor
     learner.finish(out)
     checkpoint.unlink()
     return {
-        "parameters": _parameters(learner.task.net),
+        "parameters": parameter_count(learner.task.net),
         "training": f"{photos.description}, {epochs} epochs",
         "minutes": None if was_resumed else round((time.monotonic() - started) / 60, 1),
         "trained_on": f"{board()}, {accelerator.device.type}, {accelerator.mixed_precision}",
@@ -81,7 +76,7 @@ def _train(recipe: Recipe, epochs: int, photos: StudyPhotos, out: Path) -> Recor
 def _export_untrained(recipe: Recipe, out: Path) -> Record:
     net = build(recipe, [BALL], pretrained=False)
     export_paper_net(net, WholeFrameCard((BALL,), recipe.input_size, 0.5, net.decoder), out)
-    return {"parameters": _parameters(net), "training": "not trained"}
+    return {"parameters": parameter_count(net), "training": "not trained"}
 
 
 def paper_net(recipe: Recipe, epochs: int | None, photos: StudyPhotos, store: Store) -> Entrant:
@@ -138,7 +133,7 @@ def ours(name: str, minutes: float | None, photos: StudyPhotos, store: Store) ->
     """Our detector as `ballvision train` tunes it, or without `minutes` the shipped preset."""
     preset = WEIGHTS / f"{name}.onnx"
     settings = {"minutes": minutes, "weights": store.key(preset.read_bytes().hex()), "seed": SEED}
-    facts: Record = {"parameters": _parameters(load_net())}
+    facts: Record = {"parameters": parameter_count(load_net())}
     if not minutes:
         return Entrant(
             name, "ballvision", settings, lambda: (preset, facts | {"training": "as shipped"})
