@@ -8,10 +8,10 @@ PROFILE ?= quick
 MALLOC = MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test test-oldest test-browser lint lab reproduce badges benchmark accuracy learning weights
+.PHONY: help demo test test-oldest test-browser lint lab reproduce badges benchmark benchmark-robot test-pi accuracy learning weights
 
 help: ## List these commands
-	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
+	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' Makefile
 
 # PHOTOS and DATASETS reach the commands through the environment, so any folder name is safe.
 export PHOTOS DATASETS REPO
@@ -31,8 +31,11 @@ test-oldest: .venv-oldest/ready ## Test the wheel without extras, on Python 3.11
 	.venv-oldest/bin/pip install --quiet --no-deps --force-reinstall .
 	.venv-oldest/bin/pytest tests/base
 
-test-browser: .venv/ready ## Drive the labelling notebook in Chromium, which must be on the PATH
+test-browser: .venv/ready ## Drive the labelling notebook and the preview in Chromium
 	.venv/bin/pytest tests/browser
+
+test-pi: ## Try the Pi's install on Debian 12, and its aarch64 wheels under QEMU
+	scripts/check_pi_install.sh data/processed/pi
 
 lint: .venv/ready ## Check style, types and import order
 	.venv/bin/ruff check .
@@ -63,6 +66,9 @@ badges: ## Point the notebooks' Colab links at REPO=owner/name
 benchmark: .venv/ready data/processed/yolo/ready ## Time the presets against YOLO26n and Hough: reports/speed.md
 	.venv/bin/python -m benchmarks.speed data/processed/yolo "$$DATASETS" reports
 
+benchmark-robot: .venv/ready ## Time and score the robot's loop in simulation: reports/robot.md
+	.venv/bin/python -m benchmarks.robot reports
+
 accuracy: .venv/ready ## Score the presets on the photos in DATASETS: reports/accuracy.md
 	.venv/bin/python -m benchmarks.accuracy "$$DATASETS" reports
 
@@ -75,7 +81,7 @@ weights: .venv/ready ## Retrain the shipped weights with DATASETS; run it again 
 		-m ballvision.training.shipped "$$DATASETS"
 
 .venv-base/ready: PACKAGES = --editable .
-.venv/ready: PACKAGES = --editable ".[train,data,notebooks,dev]"
+.venv/ready: PACKAGES = --editable ".[train,data,notebooks,pi,dev]"
 .venv-oldest/ready: override PYTHON = $(OLDEST_PYTHON)
 .venv-oldest/ready: PACKAGES = . "numpy==1.24.*" pytest hypothesis
 .venv-base/ready .venv/ready .venv-oldest/ready: pyproject.toml .python-version

@@ -5,6 +5,7 @@ import signal
 import sys
 import warnings
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -42,6 +43,8 @@ def app() -> None:
 @_confidence
 @_threads
 @click.option("--frames", type=click.IntRange(1), help="Stop each video or camera after so many.")
+@click.option("--camera-file", type=Path, help="From `calibrate`: adds range and bearing.")
+@click.option("--diameter", type=click.FloatRange(0.01, 2), help="Your ball's, in metres.")
 def detect(
     paths: tuple[str, ...],
     model: str,
@@ -50,6 +53,8 @@ def detect(
     confidence: float | None,
     threads: int,
     frames: int | None,
+    camera_file: Path | None,
+    diameter: float | None,
 ) -> None:
     """Find the balls in photos, videos or a camera's view.
 
@@ -59,7 +64,9 @@ def detect(
     from ballvision.detectors.loading import load
 
     detector = load(model, threads=threads, confidence=confidence)
-    if not DetectRun(detector, json, save, frames).over(paths):
+    if diameter and not camera_file:
+        raise click.UsageError("--diameter needs --camera-file")
+    if not DetectRun(detector, json, save, frames, camera_file, diameter).over(paths):
         sys.exit(1)
 
 
@@ -158,6 +165,98 @@ def methods(json: bool) -> None:
     from ballvision.cli.methods import run_methods
 
     run_methods(json)
+
+
+@app.command()
+@click.argument("out", type=Path)
+@click.option("--camera", help="A camera's number, or picamera2.")
+@click.option("--size", default="640x480", help="The frame, in pixels.")
+@click.option("--robot", type=Path, help="Use the camera and size of this robot.toml instead.")
+def snap(out: Path, camera: str | None, size: str, robot: Path | None) -> None:
+    """Take one photo for `calibrate`, with the camera set up as `drive` will set it."""
+    from ballvision.cli.calibrate import run_snap
+
+    run_snap(out, camera, size, robot)
+
+
+@app.command()
+@click.argument("source", type=Path, required=False)
+@click.option("--out", type=Path, default="camera.json", help="The new camera file.")
+@click.option(
+    "--lens", type=click.Choice(["pinhole", "fisheye", "mirror"], False), default="pinhole"
+)
+@_model
+@click.option("--chessboard", metavar="9x6", help="The board's inner corners.")
+@click.option("--square", type=click.FloatRange(0.002, 0.5), help="Its squares' side, in metres.")
+@click.option("--floor", type=Path, help="The photo in which it lies on the floor.")
+@click.option("--size", metavar="640x480", help="The frame, in pixels.")
+@click.option("--fov", type=click.FloatRange(10, 250), help="The view across it, in degrees.")
+@click.option("--height", type=click.FloatRange(0.005, 3), help="Of the lens, in metres.")
+@click.option("--tilt", type=click.FloatRange(-45, 90), help="Degrees that it looks down.")
+@click.option("--ahead", type=click.FloatRange(-1, 1), help="Metres from the axle to the lens.")
+def calibrate(**options: Any) -> None:
+    """Write the camera file that turns pixels into metres, in one of three ways.
+
+    \b
+    A ball at known places: SOURCE is a CSV of file,x,y, in metres ahead and to the left.
+    A chessboard: SOURCE is a folder of photos. Give --chessboard, --square and --floor.
+    A quick start: no SOURCE. Give --size, --fov, --height and --tilt.
+    """
+    from ballvision.cli.calibrate import CalibrateRun
+
+    CalibrateRun(**options).run()
+
+
+@app.command()
+@click.argument("file", type=Path)
+@click.option("--json", is_flag=True, help="Print one JSON object.")
+def plan(file: Path, json: bool) -> None:
+    """Find the shortest route from (0, 0) through the balls in a CSV of x,y in metres."""
+    from ballvision.cli.plan import run_plan
+
+    run_plan(file, json)
+
+
+@app.command()
+@click.option("--trials", type=click.IntRange(1, 100_000), default=200)
+@click.option("--seed", type=click.IntRange(0), default=0, help="Another gives other zones.")
+@click.option("--model", "-m", default="rescue", help="A preset, an .onnx file or a Hough name.")
+@click.option("--delay", default=0.15, help="Seconds from a frame to its balls.")
+@click.option("--video", type=Path, help="Film the first ten trials into this new .mp4 file.")
+@click.option("--json", is_flag=True, help="Print one JSON object.")
+def simulate(
+    trials: int, seed: int, model: str, delay: float, video: Path | None, json: bool
+) -> None:
+    """Drive a simulated robot to a victim, in random rescue zones."""
+    from ballvision.cli.simulate import run_simulate
+    from ballvision.sim.rescue import Simulation
+
+    run_simulate(Simulation(model, seed, delay), trials, video, json)
+
+
+@app.command()
+@click.argument("file", type=Path, default="robot.toml")
+@click.option("--preview", is_flag=True, help="Serve a live page of what it sees.")
+@click.option("--host", default="127.0.0.1", help="For the page. 0.0.0.0 shows it to the network.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="For the page.")
+def drive(file: Path, preview: bool, host: str, port: int) -> None:
+    """Drive the robot that FILE describes to a ball."""
+    from ballvision.cli.drive import run_drive
+
+    sys.exit(run_drive(file, (host, port) if preview else None))
+
+
+@app.command()
+@click.argument("file", type=Path, required=False)
+@click.option("--model", "-m", default="rescue", help="Without FILE: the model to time.")
+@click.option("--camera", help="Without FILE: a camera's number, or picamera2.")
+@click.option("--json", is_flag=True, help="Print one JSON array.")
+def doctor(file: Path | None, model: str, camera: str | None, json: bool) -> None:
+    """Check the install, the camera, the model's speed, and a robot.toml if FILE is one."""
+    from ballvision.cli.doctor import run_doctor
+
+    if not run_doctor(file, model, camera, json):
+        sys.exit(1)
 
 
 @app.group()

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ballvision.cli.console import complain, counted, progress, say
 from ballvision.core.detections import Detections
@@ -18,15 +19,43 @@ from ballvision.data.photos import read_photo, read_reduced, write_photo
 from ballvision.data.sources import CopyNames, Source, sources_in
 from ballvision.data.video import Video, recording
 from ballvision.detectors.loading import Loaded
+from ballvision.ranging.calibration import read_calibration
+from ballvision.ranging.locate import diameters_of, locate
 
 Size = tuple[int, int]
 _WORKERS = min(4, os.cpu_count() or 1)
 
 
+class Found(NamedTuple):
+    size: Size
+    balls: Detections
+    records: list[dict[str, Any]]  # of those balls
+    fakes: list[dict[str, Any]] | None  # None without a camera file
+
+
+def _described(ball: dict[str, Any]) -> str:
+    line = (
+        f"  {ball['label']:<7} {ball['confidence']:.2f}  at ({ball['center'][0]:.0f}, "
+        f"{ball['center'][1]:.0f})  radius {ball['radius']:.0f} px"
+    )
+    if "range_m" in ball:
+        side = "right" if ball["bearing_deg"] < 0 else "left"
+        return f"{line}  {ball['range_m']:.3f} m, {abs(ball['bearing_deg']):.1f} degrees {side}"
+    return f"{line}  rejected: {ball['fault']}" if "fault" in ball else line
+
+
 class DetectRun:
     def __init__(
-        self, detector: Loaded, as_json: bool, save: Path | None, frames: int | None
+        self,
+        detector: Loaded,
+        as_json: bool,
+        save: Path | None,
+        frames: int | None,
+        camera_file: Path | None = None,
+        diameter: float | None = None,
     ) -> None:
+        self._calibration = read_calibration(camera_file) if camera_file else None
+        self._diameters = diameters_of(detector.labels, diameter)
         self._detector, self._as_json, self._save, self._frames = detector, as_json, save, frames
         self._totals: Counter[str] = Counter()
 
@@ -71,44 +100,57 @@ class DetectRun:
                     yield waiting.popleft()
             yield from waiting
 
-    def _search_photo(self, path: Path, copy: Path | None) -> tuple[Size, Detections]:
+    def _judged(self, balls: Detections, size: Size, source: object) -> Found:
+        records = balls.records()
+        if not self._calibration:
+            return Found(size, balls, records, None)
+        self._calibration.check_size(size, source)
+        sightings = locate(balls, self._calibration, self._diameters)
+        pairs = list(zip(records, sightings, strict=True))
+        real = [record | each.record() for record, each in pairs if not each.fake]
+        fakes = [record | {"fault": each.fake} for record, each in pairs if each.fake]
+        return Found(
+            size, balls[[row for row, s in enumerate(sightings) if not s.fake]], real, fakes
+        )
+
+    def _search_photo(self, path: Path, copy: Path | None) -> Found:
         image, size = read_reduced(path, self._detector.useful_side)
         balls = self._detector(image)
         is_reduced = size != image.shape[1::-1]
         if is_reduced:
             scale = [size[0] / image.shape[1], size[1] / len(image)] * 2
             balls = Detections(balls.xyxy * scale, balls.confidence, balls.label)
+        found = self._judged(balls, size, path)
         if copy:
-            write_photo(copy, draw_onto(read_photo(path) if is_reduced else image, balls))
-        return size, balls
+            write_photo(copy, draw_onto(read_photo(path) if is_reduced else image, found.balls))
+        return found
 
-    def _report_photo(self, path: Path, result: Callable[[], tuple[Size, Detections]]) -> None:
-        self._report(str(path), None, *result())
+    def _report_photo(self, path: Path, result: Callable[[], Found]) -> None:
+        self._report(str(path), None, result())
 
     def _search_video(self, source: Source, copy: Path | None) -> None:
-        video = Video(int(source.path.name) if source.kind == "camera" else source.path)
+        size = self._calibration.size if self._calibration else None
+        video = Video(int(source.path.name) if source.kind == "camera" else source.path, size)
         length = min(filter(None, (video.length, self._frames)), default=0)
         with ExitStack() as stack:
             record = stack.enter_context(recording(copy, video.rate)) if copy else None
             for number, frame in enumerate(progress(islice(video, self._frames), length, "frame")):
-                balls = self._detector(frame)
-                self._report(video.name, number, (frame.shape[1], len(frame)), balls)
+                found = self._judged(
+                    self._detector(frame), (frame.shape[1], len(frame)), video.name
+                )
+                self._report(video.name, number, found)
                 if record:
-                    record(draw_onto(frame, balls))
+                    record(draw_onto(frame, found.balls))
 
-    def _report(self, source: str, frame: int | None, size: Size, balls: Detections) -> None:
+    def _report(self, source: str, frame: int | None, found: Found) -> None:
+        size, balls, records, fakes = found
         self._totals.update({"photo" if frame is None else "frame": 1, "ball": len(balls)})
-        records = balls.records()
         if self._as_json:
             line = {"source": source, "frame": frame or 0, "width": size[0], "height": size[1]}
-            say(json.dumps(line | {"balls": records}))
+            say(json.dumps(line | {"balls": records} | ({} if fakes is None else {"fakes": fakes})))
             return
         where = source if frame is None else f"{source}, frame {frame}"
-        details = (
-            f"  {ball['label']:<7} {ball['confidence']:.2f}  at ({ball['center'][0]:.0f}, "
-            f"{ball['center'][1]:.0f})  radius {ball['radius']:.0f} px"
-            for ball in records
-        )
+        details = map(_described, records + (fakes or []))
         say(f"{where}: {counted(len(balls), 'ball') if records else 'no ball'}", *details)
 
     def _summarize(self) -> None:

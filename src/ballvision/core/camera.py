@@ -14,6 +14,15 @@ from numpy.typing import ArrayLike
 from ballvision.core.arrays import Floats
 
 
+def view_axes(yaw: float, tilt: float, roll: float) -> Floats:
+    """Rows: the image's right, the image's down and the optical axis, as world directions."""
+    right = np.array([math.sin(yaw), -math.cos(yaw), 0.0])
+    ahead = np.array([-right[1] * math.cos(tilt), right[0] * math.cos(tilt), -math.sin(tilt)])
+    down = np.cross(ahead, right)
+    cos, sin = math.cos(roll), math.sin(roll)
+    return np.array([cos * right + sin * down, cos * down - sin * right, ahead])
+
+
 @dataclass(frozen=True)
 class Camera:
     width: int
@@ -33,13 +42,7 @@ class Camera:
 
     @cached_property
     def axes(self) -> Floats:
-        """Rows: the image's right, the image's down and the optical axis, as world directions."""
-        right = np.array([math.sin(self.yaw), -math.cos(self.yaw), 0.0])
-        level = math.cos(self.tilt)
-        ahead = np.array([-right[1] * level, right[0] * level, -math.sin(self.tilt)])
-        down = np.cross(ahead, right)
-        cos, sin = math.cos(self.roll), math.sin(self.roll)
-        return np.array([cos * right + sin * down, cos * down - sin * right, ahead], np.float32)
+        return view_axes(self.yaw, self.tilt, self.roll).astype(np.float32)
 
     def to_view(self, points: ArrayLike) -> Floats:
         """World points as right, down and depth from the camera."""

@@ -15,6 +15,10 @@ class ModelError(BallvisionError, ValueError):
     """A model name or file cannot be used."""
 
 
+class DeviceError(BallvisionError):
+    """A camera, a motor driver or a link does not work."""
+
+
 class MissingExtraError(BallvisionError, ImportError):
     """An optional part of the install is missing."""
 

@@ -45,3 +45,14 @@ def draw_onto(canvas: Image, balls: Detections) -> Image:
         color = _COLORS.get(label, palette[zlib.crc32(label.encode()) % len(palette)])
         draw_box(canvas, box, color, f"{label} {confidence:.2f}")
     return canvas
+
+
+def write_caption(canvas: Image, text: str) -> None:
+    """In the bottom left corner."""
+    (width, height), descent = cv2.getTextSize(text, _FONT, 0.6, 1)
+    cv2.rectangle(
+        canvas, (0, len(canvas) - height - descent - 8), (width + 8, len(canvas)), (0,), -1
+    )
+    cv2.putText(
+        canvas, text, (4, len(canvas) - descent - 4), _FONT, 0.6, (255,) * 3, 1, cv2.LINE_AA
+    )

@@ -9,14 +9,15 @@ from typing import Any
 
 from ballvision.core.errors import InputError
 
-MAX_BYTES = 500_000_000
+MAX_BYTES, MAX_SETTINGS_BYTES = 500_000_000, 1_000_000
+SURPLUS = "surplus cells"  # a row's key for those past the header's end
 NOTES = re.compile("readme|licen[cs]e|credits|notes", re.IGNORECASE)  # files that hold no labels
 Row = dict[str, str]
 
 
-def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: over the limit of {MAX_BYTES // 10**6} MB for a label file")
+def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
+    if path.stat().st_size > most_bytes:
+        raise InputError(f"{path}: over the limit of {most_bytes // 10**6} MB for such a file")
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -29,7 +30,15 @@ def _column(heading: str) -> str:
 
 def read_table(path: Path, *required: str) -> list[tuple[int, Row]] | None:
     """Line numbers and rows below the header that has these columns; None without such a header."""
-    text = read_text(path)
+    return table_in(read_text(path), path, *required)
+
+
+def _row(header: list[str], cells: list[str]) -> Row:
+    row = dict(zip(header, cells + [""] * len(header), strict=False))
+    return row | {SURPLUS: surplus} if (surplus := "".join(cells[len(header) :])) else row
+
+
+def table_in(text: str, path: Path, *required: str) -> list[tuple[int, Row]] | None:
     for delimiter in ",\t;|":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:
@@ -38,7 +47,7 @@ def read_table(path: Path, *required: str) -> list[tuple[int, Row]] | None:
                 if set(required) <= set(header):
                     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
                     return [
-                        (line, dict(zip(header, row + [""] * len(header), strict=False)))
+                        (line, _row(header, row))
                         for line, row in rows
                         if any(row) and list(map(_column, row)) != header
                     ]

@@ -46,11 +46,15 @@ def _has_stated_size(path: Path) -> bool | None:
 class Video:
     """A file's or a camera's frames. Each overwrites the last, so copy any that you keep."""
 
-    def __init__(self, source: Path | int) -> None:
+    def __init__(self, source: Path | int, size: tuple[int, int] | None = None) -> None:
+        """A camera is asked for `size`, and may give another."""
         self._source = source
         self.name = f"camera {source}" if isinstance(source, int) else str(source)
         if isinstance(source, int):
             self._capture = cv2.VideoCapture(source)
+            if size:
+                self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, size[0])
+                self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, size[1])
             problem = "cannot be opened. Check that it is connected and that nothing else uses it"
         else:
             # An absolute path cannot be mistaken for a URL. Each further decoding thread would

@@ -70,3 +70,24 @@ TABLE_7 = {
     "hough-40-90-50": Compared(0.1622, 0.0883, 0.24),
     "hough-50-40-50": Compared(0.1583, 0.0859, 0.43),
 }
+
+
+class Driven(NamedTuple):
+    """On its robot. Times are seconds."""
+
+    dice: float
+    iou: float
+    total_s: float
+    start_up_s: float
+    prediction_s: float
+    driving_s: float
+    megabytes: float
+
+
+TABLE_8 = {
+    "faster-rcnn-mobilenet_v3_320": Driven(0.8559, 0.7482, 12.74, 5.33, 4.69, 2.17, 236),
+    "faster-rcnn-resnet50": Driven(0.8899, 0.8016, 158.71, 17.62, 148.27, 2.18, 458),
+    "unet-efficientnet-b0": Driven(0.7373, 0.5839, 26.82, 3.0, 16.35, 2.95, 52),
+    "unet-mobilenet_v2": Driven(0.7598, 0.6126, 26.22, 3.28, 15.28, 3.81, 55),
+    "hough-50-40-50": Driven(0.7989, 0.6651, 4.71, 0.22, 0.17, 2.44, 17.81),
+}

@@ -16,10 +16,11 @@ def _adam(rate: float, backbone_rate: float) -> Optimizer:
     return Optimizer("adam", rate, backbone_rate, anneals=True)
 
 
-def for_a_laptop(recipe: Recipe) -> Recipe:
+def for_a_laptop(recipe: Recipe, tile_share: float = 0.6) -> Recipe:
+    """`tile_share` is a training tile's side, as a share of the frame's."""
     net, size = recipe.net, _SIZES.get(recipe.name, 320)
     if isinstance(net, UNet | FasterRcnn | YoloV3 | YoloV5):
-        tile = round(0.6 * size / 32) * 32
+        tile = round(tile_share * size / 32) * 32
         recipe = replace(recipe, input_size=size, tile_size=tile)
         recipe = _with(recipe, f"frames of {size} px, trained on {tile} px tiles")
     if recipe.optimizer is None or recipe.optimizer.anneals:

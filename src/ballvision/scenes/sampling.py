@@ -56,7 +56,7 @@ def random_rendering(
         spot = rng.uniform(-15, 15, 2) * radius
         camera = _camera(rng, size, spot, radius * log_uniform(rng, 2, 18))
     if rng.random() < (0.4 if place == "rescue" else 0.1):
-        scene = _with_headlight(rng, scene, camera)
+        scene = with_headlight(scene, camera, rng.uniform(0.15, 0.5), rng.uniform(0.05, 0.95))
     labels = labels or (USUAL_LABELS[place] if rng.random() > strays else balls.LABELS)
     bounds = (
         places.ZONE if place == "rescue" else np.full(2, scene.floor.reach if scene.floor else 0)
@@ -88,12 +88,11 @@ def rendering_over(rng: Generator, photo: Image) -> Rendering:
     return render(scene, camera, random_sensor(rng, automatic=False), rng)
 
 
-def _with_headlight(rng: Generator, scene: Scene, camera: Camera) -> Scene:
+def with_headlight(scene: Scene, camera: Camera, rise: float, depth: float) -> Scene:
     """The main light comes from the robot's own lamp, or a flash, or a low sun behind it."""
     main, *others = scene.lighting.lights
-    above = np.array([0, 0, rng.uniform(0.15, 0.5)], np.float32)
+    above = np.array([0, 0, rise], np.float32)
     lights = [replace(main, direction=unit(above - camera.axes[2])), *others]
-    depth = rng.uniform(0.05, 0.95)
     return replace(scene, lighting=replace(scene.lighting, lights=lights, shadow_depth=depth))
 
 

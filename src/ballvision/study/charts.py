@@ -132,11 +132,11 @@ def times_by_machine(times: pd.DataFrame) -> None:
     sns.move_legend(axes, "lower center", bbox_to_anchor=(0.4, 1), title=None, frameon=False)
 
 
-def lines(table: pd.DataFrame, x: str, y: str) -> None:
-    """A line for each row of shares from 0 to 1, over the columns."""
+def lines(table: pd.DataFrame, x: str, y: str, most: float = 1) -> None:
+    """A line for each row, over the columns."""
     (axes,) = _panels(1)
     sns.lineplot(table.T, markers=True, dashes=False, ax=axes)
-    axes.set(xlabel=x, ylabel=y, ylim=(-0.03, 1.03))
+    axes.set(xlabel=x, ylabel=y, ylim=(-0.03 * most, 1.03 * most))
     _legend_aside(axes)
 
 

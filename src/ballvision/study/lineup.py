@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ballvision.detectors.hough import NAMED_HOUGHS
-from ballvision.papers import keca
+from ballvision.papers import keca, ribeiro
 from ballvision.study.entrants import Entrant, circles
 from ballvision.study.runner import Study
 
@@ -14,6 +14,14 @@ def nets(study: Study, family: str) -> list[Entrant]:
 
 def of_paper(study: Study, paper: str) -> list[Entrant]:
     return [study.net(recipe) for recipe in study.profile.recipes if recipe.paper == paper]
+
+
+def pixel_networks(study: Study) -> list[Entrant]:
+    """As published, with k-means, and then with other layers."""
+    published = of_paper(study, ribeiro.PAPER)
+    epochs = study.profile.epochs[published[0].name]
+    varied = ribeiro.layer_sweep()[: study.profile.variations - 1]
+    return [*published, *(study.net(each, epochs) for each in varied)]
 
 
 def variations(study: Study) -> list[Entrant]:

@@ -8,6 +8,7 @@ from ballvision.core.recipes import Recipe
 from ballvision.detectors.hough import NAMED_HOUGHS
 from ballvision.papers import gu, keca, ribeiro, tennis, zhao
 from ballvision.papers.catalog import RECIPES
+from ballvision.papers.laptop import for_a_laptop
 from ballvision.study.subjects import RESCUE, SOCCER, TENNIS, Subject
 
 
@@ -29,6 +30,8 @@ class Profile:
     variation_tile: int = keca.PHOTO_SIDE
     houghs: tuple[str, ...] = tuple(NAMED_HOUGHS)
     pointer_steps: int = 2000
+    drives: int = 18  # of Keča's
+    ranged_balls: int = 200
 
     @property
     def real_sets(self) -> tuple[str, ...]:
@@ -59,15 +62,17 @@ def _quick(subject: Subject, epochs: Mapping[str, int]) -> Profile:
         variation_tile=128,
         houghs=("hough-40-90-50",),  # a looser one takes minutes on a few textured scenes
         pointer_steps=100,
+        drives=1,
+        ranged_balls=4,
     )
 
 
-def _cpu(whole: Profile, epochs: Mapping[str, int]) -> Profile:
+def _cpu(whole: Profile, epochs: Mapping[str, int], **sizes: float) -> Profile:
     return replace(
         whole,
         name="cpu",
         folder="study",
-        recipes=tuple(RECIPES[recipe.name] for recipe in whole.recipes),
+        recipes=tuple(for_a_laptop(recipe, **sizes) for recipe in whole.recipes),
         epochs=epochs,
         swept_photos=60,
         varied="unet-efficientnet-b0",
@@ -108,7 +113,7 @@ _RESCUE_ON_A_CPU = {
     "faster-rcnn-mobilenet_v3_large": 4,
     "faster-rcnn-mobilenet_v3_320": 4,
 }
-_TENNIS_ON_A_CPU = _each(tennis.PUBLISHED, 7) | _each(gu.PUBLISHED, 25) | _each(zhao.PUBLISHED, 50)
+_TENNIS_ON_A_CPU = _each(tennis.PUBLISHED, 4) | _each(gu.PUBLISHED, 12) | _each(zhao.PUBLISHED, 20)
 _TENNIS_SMOKE = "color-contour cascade mask-rcnn yolov3-mobilenet-shortcuts yolov5s yolov5s-z"
 
 PROFILES = {
@@ -119,7 +124,7 @@ PROFILES = {
     ),
     "cpu": (
         _cpu(_RESCUE, _RESCUE_ON_A_CPU),
-        _cpu(_TENNIS, _TENNIS_ON_A_CPU),
+        _cpu(_TENNIS, _TENNIS_ON_A_CPU, tile_share=0.4),
         _cpu(_SOCCER, _SOCCER.epochs),
     ),
     "paper": (_RESCUE, _TENNIS, _SOCCER),

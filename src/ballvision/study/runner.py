@@ -1,13 +1,14 @@
 """One profile of the study: it trains, scores and times whatever is not on record yet."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
 import pandas as pd
 
 from ballvision.augmentation.picture import Picture
+from ballvision.core.arrays import Image
 from ballvision.core.dataset import evenly_spaced
 from ballvision.core.recipes import Recipe
 from ballvision.detectors.hough import Hough
@@ -123,11 +124,16 @@ class Study:
             for row in best.to_dict("records")
         ]
 
-    def times(self, methods: Sequence[Entrant], name: str) -> pd.DataFrame:
+    def times(
+        self,
+        methods: Sequence[Entrant],
+        name: str,
+        make_frames: Callable[[], Sequence[Image]] = timing_frames,
+    ) -> pd.DataFrame:
         """All in one run on one thread, kept as `ballvision benchmark` would write them."""
 
         def make() -> Record:
-            models, frames = [each.obtain()[0] for each in methods], timing_frames()
+            models, frames = [each.obtain()[0] for each in methods], make_frames()
             timings = [
                 time_model(model if isinstance(model, Hough) else str(model), frames, 1, 1)
                 for model in models

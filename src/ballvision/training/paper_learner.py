@@ -22,7 +22,9 @@ from ballvision.training.paper_task import PaperTask, export_paper_net, torch_de
 from ballvision.training.paper_tiles import PaperTiles
 
 _REVIEWING_SHARE, _LEAST_REVIEWED, _MOST_REVIEWED = 0.08, 8, 100
-_CLUSTERED_BALLS, _MOST_REVIEWS = 200, 20
+_CLUSTERED_BALLS = 200
+_MOST_REVIEWS = 20
+_MOST_ANNEALED_REVIEWS = 8  # with more, chance plateaus cut a rate that is falling anyway
 _COLOR_STEPS = 200  # by then its counts have settled
 
 
@@ -79,6 +81,8 @@ class PaperLearner:
         recipe = self._recipe
         per_epoch = math.ceil(len(self._own.splits["train"]) / recipe.batch_size)
         most_steps = _COLOR_STEPS if isinstance(recipe.net, ColorContour) else math.inf
+        anneals = recipe.optimizer is None or recipe.optimizer.anneals
+        reviews = _MOST_ANNEALED_REVIEWS if anneals else _MOST_REVIEWS
         return PaperSchedule(
             steps=epochs * per_epoch if epochs else most_steps,
             seconds=seconds,
@@ -86,7 +90,7 @@ class PaperLearner:
             learning_rate=recipe.optimizer.rate if recipe.optimizer else 0,
             warm_up_steps=10,
             seed=self._seed,
-            checkpoints=min(epochs, _MOST_REVIEWS) if epochs else self._checkpoints,
+            checkpoints=min(epochs, reviews) if epochs else self._checkpoints,
             rates=recipe.optimizer,
         )
 

@@ -1,0 +1,1 @@
+"""From boxes in pixels to places on the floor."""

@@ -1,0 +1,1 @@
+"""From places on the floor to wheel commands."""

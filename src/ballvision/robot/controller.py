@@ -1,0 +1,149 @@
+"""Search, approach, stop and pick up. Each is a generator that yields one tick's motion."""
+
+import cmath
+import math
+from collections.abc import Callable, Generator, Iterator
+from typing import Literal, TypeVar
+
+from ballvision.planning.route import densest_first
+from ballvision.robot.kinematics import Pose, Twist
+from ballvision.robot.pid import Pid
+from ballvision.robot.settings import Body, Task
+from ballvision.robot.steering import Circle, approach_speed, bearing_past, in_the_way
+from ballvision.robot.tracker import Track, Tracker
+
+Result = TypeVar("Result")
+Moves = Generator[Twist, None, Result]
+State = Literal["searching", "approaching", "picking up", "arrived", "collected", "no ball found"]
+TICK, STILL = 0.02, Twist()
+_FETCHED_LAST = "black"  # a dead victim scores only after the living
+_GAP_TOLERANCE, _BEARING_TOLERANCE = 0.004, 0.03  # twice as much passes, once it stands
+_MARGIN, _LEAST_CLEARANCE = 0.02, 0.15
+_BLIND_TURN = 0.5  # radians past the last frame, so that a slow detector skips nothing
+_PATIENCE_S, _MOST_CHECKS, _GRIP_S = 15, 12, 1.5
+
+
+class Controller:
+    def __init__(
+        self, body: Body, task: Task, tracker: Tracker, sees: Callable[[complex], bool]
+    ) -> None:
+        self._body, self._task, self._tracker, self._sees = body, task, tracker, sees
+        self.state: State = "searching"
+        self.target: Track | None = None
+        self.is_gripping, self.collected = False, 0
+        self._now, self._pose, self._seen_from, self._clearance = 0.0, Pose(), Pose(), math.inf
+        self._given_up: set[Track] = set()
+        self._moves = self._mission()
+
+    def step(self, now: float, pose: Pose, seen_from: Pose, clearance: float) -> Twist | None:
+        """None once it is done. `seen_from` is the pose of the latest frame."""
+        self._now, self._pose, self._seen_from, self._clearance = now, pose, seen_from, clearance
+        return next(self._moves, None)
+
+    def _mission(self) -> Iterator[Twist]:
+        while plan := (yield from self._search()):
+            for self.target in plan:
+                if not (yield from self._approach(self.target)):
+                    continue
+                if not self._task.pick_up:
+                    self.state = "arrived"
+                    return
+                yield from self._pick_up(self.target)
+                if self.collected == self._task.pick_up:
+                    self.state = "collected"
+                    return
+        self.state = "collected" if self.collected else "no ball found"
+
+    def _search(self) -> Moves[list[Track]]:
+        """One ball is fetched as soon as no better could turn up. For more, it looks all round."""
+        self.state, self.target, start = "searching", None, self._pose.heading
+        self._given_up &= set(self._tracker.tracks)
+        while (turns := (self._seen_from.heading - start) / math.tau) < self._task.search_turns:
+            if self._task.pick_up <= 1:
+                easy = (t for t in self._balls() if t.label != _FETCHED_LAST and not t.misses)
+                if best := next((t for t in easy if not self._obstacle(t)), None):
+                    return [best]
+            if turns > 1 and any(ball.is_confirmed for ball in self._balls()):
+                break
+            has_looked = self._pose.heading - self._seen_from.heading < _BLIND_TURN
+            yield Twist(0, self._task.turn_rate) if has_looked else STILL
+        yield STILL  # planning may take longer than a tick
+        return self._plan()
+
+    def _balls(self) -> list[Track]:
+        """Worth fetching, nearest first."""
+        balls = (t for t in self._tracker.tracks if not (t.is_fake or t in self._given_up))
+        return sorted(balls, key=lambda ball: abs(ball.place - self._pose.place))
+
+    def _plan(self) -> list[Track]:
+        balls = [ball for ball in self._balls() if ball.is_confirmed]
+        balls = [ball for ball in balls if ball.label != _FETCHED_LAST] or balls
+        if self._task.pick_up <= 1:
+            return sorted(balls, key=lambda ball: bool(self._obstacle(ball)))[:1]
+        places = [self._pose.to_robot(ball.place) for ball in balls]
+        return [balls[row] for row in densest_first([(p.real, p.imag) for p in places])]
+
+    def _way(self, ball: Track) -> tuple[complex, float]:
+        """Its place from the robot, and how far there is to drive."""
+        place = self._pose.to_robot(ball.place)
+        return place, abs(place) - ball.radius - self._body.front - self._task.gap
+
+    def _obstacle(self, ball: Track) -> Circle | None:
+        place, way = self._way(ball)
+        circles = (
+            (self._pose.to_robot(other.place), other.radius + self._body.width / 2 + _MARGIN)
+            for other in self._tracker.tracks
+            if other is not ball and other.hits > 1 and other.sighting.fake != "flat"
+        )
+        return in_the_way(place * way / abs(place), circles) if way > _MARGIN else None
+
+    def _approach(self, ball: Track) -> Moves[bool]:
+        self.state, checks = "approaching", 0
+        was_last = ball.label == _FETCHED_LAST
+        steer = Pid(self._task.steering, self._task.turn_rate)
+        for _ in range(
+            round((_PATIENCE_S + 3 * abs(self._way(ball)[1]) / self._task.speed) / TICK)
+        ):
+            if ball.is_lost or ball.is_fake or (ball.label == _FETCHED_LAST) > was_last:
+                return False
+            place, way = self._way(ball)
+            if self._clearance < min(_LEAST_CLEARANCE, way) or checks == _MOST_CHECKS:
+                break
+            if self._is_at(ball, 1):
+                if (yield from self._check(ball)):
+                    return True
+                checks += 1
+                continue
+            obstacle = self._obstacle(ball)
+            bearing = bearing_past(place, obstacle) if obstacle else cmath.phase(place)
+            speed = approach_speed(way, bearing, self._task.speed)
+            yield Twist(speed * (abs(way) >= _GAP_TOLERANCE), steer(bearing, TICK))
+        self._given_up.add(ball)
+        return False
+
+    def _is_at(self, ball: Track, leeway: float) -> bool:
+        place, way = self._way(ball)
+        is_facing = abs(cmath.phase(place)) < leeway * _BEARING_TOLERANCE
+        return is_facing and abs(way) < leeway * _GAP_TOLERANCE
+
+    def _check(self, ball: Track) -> Moves[bool]:
+        """Stand, and wait for a frame from here, unless the ball is now under the camera's view."""
+        since = self._now
+        yield STILL
+        while ball.seen_at < since and not ball.is_lost and self._sees(self._way(ball)[0]):
+            yield STILL
+        is_real = ball.is_confirmed and ball.verdicts > 1 and ball.suspicion < 0.3
+        return is_real and not ball.is_lost and self._is_at(ball, 2)
+
+    def _pick_up(self, ball: Track) -> Moves[None]:
+        """It drives until its front is where the ball's far side was, and then grips."""
+        self.state, speed = "picking up", self._task.speed / 2
+        way = self._task.gap + 2 * ball.radius
+        end = self._pose.driven + way
+        for _ in range(round(3 * way / speed / TICK)):  # a stuck wheel must not push for ever
+            if self._pose.driven >= end:
+                break
+            yield Twist(speed, 0)
+        self.is_gripping, self.collected = True, self.collected + 1
+        yield from [STILL] * round(_GRIP_S / TICK)
+        ball.is_lost, self.is_gripping = True, self.collected == self._task.pick_up

@@ -1,0 +1,1 @@
+"""Cameras and drives. Each imports its library only when it is opened."""

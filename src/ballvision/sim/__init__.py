@@ -1,0 +1,1 @@
+"""The robot's loop on a simulated clock, with rendered frames."""

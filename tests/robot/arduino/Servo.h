@@ -1,0 +1,5 @@
+struct Servo {
+  int degrees = -1;
+  void attach(int) {}
+  void write(int value) { degrees = value; }
+};
