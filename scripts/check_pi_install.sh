@@ -26,6 +26,13 @@ rm -rf "$work/site"
     --platform manylinux2014_aarch64 . "numpy==1.24.*" gpiozero lgpio pyserial
 rm -r "$work"/site/numpy*
 
+# ONNX Runtime crashes on the host's /proc/cpuinfo, so QEMU shows it a Cortex-A72's.
+mkdir -p "$work/root/proc"
+for core in $(seq 0 $(($(nproc --all) - 1))); do
+    printf 'processor\t: %s\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\n' "$core"
+    printf 'CPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n'
+done >"$work/root/proc/cpuinfo"
+
 libraries=/usr/lib/aarch64-linux-gnu
 on_a_pi() {
     qemu-aarch64 -cpu cortex-a72 -L "$work/root" -E "PYTHONPATH=$work/site" \

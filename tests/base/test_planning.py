@@ -60,7 +60,7 @@ def test_the_heap_comes_first():
         "\ufeffBalls\r\n\r\nY;X\r\n-2;1,5\r\n;\r\n3;0\r\n",
         "id\tx (m)\ty_m\na\t1.5\t-2\nb\t0\t3",
         "1.5, -2\n\n0, 3\n",
-        "1,5;-2\n0;3",
+        "1,500;-2\n0;3",
     ],
 )
 def test_places_as_people_save_them(tmp_path, text):

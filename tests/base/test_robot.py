@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ballvision
-from ballvision.core.errors import InputError
+from ballvision.core.errors import DeviceError, InputError
 from ballvision.data.video import Video
 from ballvision.ranging.locate import Sighting
 from ballvision.robot.config import read_config
@@ -135,6 +135,14 @@ def test_the_wheels_stop_within_300_ms_of_a_fault(fault):
     except KeyError:
         world.sleep(0.27)
     assert 0.8 < world.driving_s < 1.25 - 0.16  # the first frame's result comes at 0.16 s
+
+
+def test_a_reversed_encoder_is_named():
+    world, pilot = arena(("silver", 0.55, 0))
+    travelled = world.travelled
+    world.travelled = lambda: (travelled()[0], -travelled()[1])
+    with pytest.raises(DeviceError, match="right wheel"):
+        run(world, world, pilot, world, is_cancelled=lambda: world.now > 5)
 
 
 def test_a_distance_sensor_holds_it_back():

@@ -26,7 +26,8 @@ def read_places(path: Path, *other_columns: str) -> tuple[Floats, list[Row]]:
         try:
             if SURPLUS in row:
                 raise ValueError("more cells than columns. Beside decimal commas, separate with ;")
-            places.append([number(row["x"]), number(row["y"])])
+            # No floor is thousands of metres wide, so a comma is a decimal mark.
+            places.append([number(row[axis].replace(",", ".")) for axis in "xy"])
         except ValueError as error:
             raise InputError(f"{path}, line {line - added}: {error}") from None
     return np.reshape(places, (-1, 2)), [row for _, row in rows]

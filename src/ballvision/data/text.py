@@ -63,7 +63,7 @@ def number(value: Any) -> float:
     if re.fullmatch(r"[1-9]\d?,\d{3}", str(value)):
         raise ValueError(f"the comma in {value!r} could mark thousands or decimals")
     try:
-        result = float(str(value).replace(",", "."))
+        result = float(str(value).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         result = math.nan
     if not abs(result) < 1e9:

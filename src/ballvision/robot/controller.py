@@ -9,7 +9,7 @@ from ballvision.planning.route import densest_first
 from ballvision.robot.kinematics import Pose, Twist
 from ballvision.robot.pid import Pid
 from ballvision.robot.settings import Body, Task
-from ballvision.robot.steering import Circle, approach_speed, bearing_past, in_the_way
+from ballvision.robot.steering import Circle, approach_speed, free_bearing, is_free
 from ballvision.robot.tracker import Track, Tracker
 
 Result = TypeVar("Result")
@@ -59,10 +59,8 @@ class Controller:
         self.state, self.target, start = "searching", None, self._pose.heading
         self._given_up &= set(self._tracker.tracks)
         while (turns := (self._seen_from.heading - start) / math.tau) < self._task.search_turns:
-            if self._task.pick_up <= 1:
-                easy = (t for t in self._balls() if t.label != _FETCHED_LAST and not t.misses)
-                if best := next((t for t in easy if not self._obstacle(t)), None):
-                    return [best]
+            if easy := self._easy_ball():
+                return [easy]
             if turns > 1 and any(ball.is_confirmed for ball in self._balls()):
                 break
             has_looked = self._pose.heading - self._seen_from.heading < _BLIND_TURN
@@ -79,7 +77,7 @@ class Controller:
         balls = [ball for ball in self._balls() if ball.is_confirmed]
         balls = [ball for ball in balls if ball.label != _FETCHED_LAST] or balls
         if self._task.pick_up <= 1:
-            return sorted(balls, key=lambda ball: bool(self._obstacle(ball)))[:1]
+            return sorted(balls, key=lambda ball: not is_free(*self._lane(ball)))[:1]
         places = [self._pose.to_robot(ball.place) for ball in balls]
         return [balls[row] for row in densest_first([(p.real, p.imag) for p in places])]
 
@@ -88,14 +86,22 @@ class Controller:
         place = self._pose.to_robot(ball.place)
         return place, abs(place) - ball.radius - self._body.front - self._task.gap
 
-    def _obstacle(self, ball: Track) -> Circle | None:
+    def _lane(self, ball: Track) -> tuple[complex, list[Circle]]:
+        """Where to stop for this ball, and what to keep out of on the way."""
         place, way = self._way(ball)
-        circles = (
+        circles = [
             (self._pose.to_robot(other.place), other.radius + self._body.width / 2 + _MARGIN)
             for other in self._tracker.tracks
             if other is not ball and other.hits > 1 and other.sighting.fake != "flat"
-        )
-        return in_the_way(place * way / abs(place), circles) if way > _MARGIN else None
+        ]
+        return (place * way / abs(place), circles) if way > _MARGIN else (place, [])
+
+    def _easy_ball(self) -> Track | None:
+        """When one is wanted: the nearest that none could better, with a free lane."""
+        if self._task.pick_up > 1:
+            return None
+        first = (t for t in self._balls() if t.label != _FETCHED_LAST and not t.misses)
+        return next((ball for ball in first if is_free(*self._lane(ball))), None)
 
     def _approach(self, ball: Track) -> Moves[bool]:
         self.state, checks = "approaching", 0
@@ -106,7 +112,7 @@ class Controller:
         ):
             if ball.is_lost or ball.is_fake or (ball.label == _FETCHED_LAST) > was_last:
                 return False
-            place, way = self._way(ball)
+            way = self._way(ball)[1]
             if self._clearance < min(_LEAST_CLEARANCE, way) or checks == _MOST_CHECKS:
                 break
             if self._is_at(ball, 1):
@@ -114,8 +120,10 @@ class Controller:
                     return True
                 checks += 1
                 continue
-            obstacle = self._obstacle(ball)
-            bearing = bearing_past(place, obstacle) if obstacle else cmath.phase(place)
+            if not is_free(*(lane := self._lane(ball))) and self._easy_ball() not in (None, ball):
+                return False
+            if (bearing := free_bearing(*lane)) is None:
+                break
             speed = approach_speed(way, bearing, self._task.speed)
             yield Twist(speed * (abs(way) >= _GAP_TOLERANCE), steer(bearing, TICK))
         self._given_up.add(ball)

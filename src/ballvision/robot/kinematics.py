@@ -4,9 +4,12 @@ import cmath
 from collections import deque
 from typing import NamedTuple
 
+from ballvision.core.errors import DeviceError
+
 Wheels = tuple[float, float]  # left and right
 _HISTORY = 20_000  # poses: minutes of ticks, for the slowest detector
 _CORRECTION, _MOST_LAG = 3.0, 0.02
+_CHECKED_METRES, _LEAST_ROLLED = 0.15, 0.1
 
 
 class Twist(NamedTuple):
@@ -73,3 +76,21 @@ class EncoderCorrection:
     def applied(self, speeds: Wheels) -> Wheels:
         push = _CORRECTION * self._lag if any(speeds) else 0
         return speeds[0] - push, speeds[1] + push
+
+
+class EncoderCheck:
+    """A dead or reversed encoder would leave the robot turning for ever."""
+
+    def __init__(self) -> None:
+        self._asked, self._rolled = [0.0, 0.0], [0.0, 0.0]
+
+    def note(self, asked: Wheels, rolled: Wheels) -> None:
+        for side, name in enumerate(("left", "right")):
+            self._asked[side] += abs(asked[side])
+            self._rolled[side] += rolled[side] * ((asked[side] > 0) - (asked[side] < 0))
+            if self._asked[side] > _CHECKED_METRES:
+                if self._rolled[side] < _LEAST_ROLLED * self._asked[side]:
+                    raise DeviceError(
+                        f"the {name} wheel is stuck or too weak, or its encoder is dead or reversed"
+                    )
+                self._asked[side] = self._rolled[side] = 0

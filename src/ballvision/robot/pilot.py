@@ -7,7 +7,7 @@ from ballvision.ranging.calibration import Calibration
 from ballvision.ranging.locate import DIAMETERS, Diameters, locate
 from ballvision.robot.controller import Controller
 from ballvision.robot.interfaces import Look
-from ballvision.robot.kinematics import EncoderCorrection, Odometry, Pose, Wheels
+from ballvision.robot.kinematics import EncoderCheck, EncoderCorrection, Odometry, Pose, Wheels
 from ballvision.robot.settings import Body, Task
 from ballvision.robot.tracker import Track, Tracker
 
@@ -35,6 +35,7 @@ class Pilot:
         self.controller = Controller(body, task, lookout.tracker, lookout.calibration.sees)
         self._lookout, self._wheel_base = lookout, body.wheel_base
         self._odometry, self._correction = Odometry(body.wheel_base), EncoderCorrection()
+        self._check = EncoderCheck()
         self._now, self._seen_from = math.nan, Pose()
         self._speeds: Wheels = (0, 0)
         self._travelled: Wheels | None = None
@@ -48,6 +49,7 @@ class Pilot:
         self._now, self._travelled, self._speeds = now, travelled, (0, 0)
         self._odometry.advance(now, rolled)
         self._correction.note(asked, rolled)
+        self._check.note(asked, rolled)
 
     def see(self, look: Look) -> Seen:
         self._seen_from = self._odometry.at(look.taken_at)
