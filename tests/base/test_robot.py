@@ -1,16 +1,19 @@
 import math
 import re
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ballvision
+from ballvision import Detections
 from ballvision.core.errors import DeviceError, InputError
 from ballvision.data.video import Video
 from ballvision.ranging.locate import Sighting
 from ballvision.robot.config import read_config
+from ballvision.robot.interfaces import Look
 from ballvision.robot.kinematics import Odometry, Pose
 from ballvision.robot.loop import run
 from ballvision.robot.pilot import Lookout, Pilot
@@ -135,6 +138,24 @@ def test_the_wheels_stop_within_300_ms_of_a_fault(fault):
     except KeyError:
         world.sleep(0.27)
     assert 0.8 < world.driving_s < 1.25 - 0.16  # the first frame's result comes at 0.16 s
+
+
+@pytest.mark.parametrize("box", [(150, 100, 190, 140), (155, 0, 165, 9)])
+def test_false_alarms_neither_prolong_the_search_nor_lead_it_away(box):
+    world, _ = arena()
+    pilot = Pilot(Lookout(calibration_for(SIZE)), BODY, Task(search_turns=2))
+    frames, blank = count(), np.zeros((*SIZE[::-1], 3), np.uint8)
+    alarms = [Detections.certain([box], ["ball"]), *[Detections()] * 24]
+    world.shoot = lambda: Look(world.now, blank, alarms[next(frames) % 25])
+    assert run(world, world, pilot, world, is_cancelled=lambda: world.now > 20)
+    assert pilot.controller.state == "no ball found" and world.pose.driven < 0.3
+
+
+def test_a_cut_box_leaves_the_range_alone():
+    tracker = Tracker(lambda place: True)
+    tracker.update([seen_at(0.18)], 0, Pose())
+    (track,) = tracker.update([seen_at(0.21)._replace(is_whole=False)], 0.1, Pose())
+    assert (track.id, track.place) == (1, pytest.approx(0.18))
 
 
 def test_a_reversed_encoder_is_named():

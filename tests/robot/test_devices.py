@@ -1,5 +1,6 @@
 import os
 import queue
+import sys
 import time
 import tty
 from dataclasses import replace
@@ -112,7 +113,7 @@ def sdk(fake_module):
         return frames.pop(0)
 
     robot = SimpleNamespace(
-        initialize=lambda conn_type="ap", proto_type="udp", sn=None: conn_type == "ap",
+        initialize=lambda conn_type="ap", proto_type="udp", sn=None: conn_type is sys.intern("ap"),
         close=lambda: log.append("closed"),
         chassis=SimpleNamespace(
             drive_speed=lambda x=0.0, y=0.0, z=0.0, timeout=None: log.append((x, y, z, timeout))
@@ -138,13 +139,13 @@ def sdk(fake_module):
 
 def test_a_robomaster_turns_left_on_a_negative_z(sdk, monkeypatch):
     monkeypatch.setattr(np, "__version__", "2.2.6")
-    with open_robomaster(Robomaster(distance_sensor=2), 0.2) as drive:
+    with open_robomaster(Robomaster("AP".lower(), distance_sensor=2), 0.2) as drive:
         drive.set_speeds(*Twist(0.5, np.radians(30)).wheels(0.2))
         drive.set_speeds(0, 0)
         drive.grip(True)
         assert drive.clearance() == 0.42 and list(drive.frames((640, 360))) == [3]
     assert sdk[:2] == [(pytest.approx(0.5), 0, -30, 0.25), (0, 0, 0, None)]
-    assert sdk[2:] == ["grip", (False, "360p"), "unsubscribed", "closed"]
+    assert sdk[2:] == ["grip", (False, "360p"), *[(0, 0, 0, None)] * 3, "unsubscribed", "closed"]
     with (
         pytest.raises(DeviceError, match="answers by sta"),
         open_robomaster(Robomaster("sta"), 0.2),

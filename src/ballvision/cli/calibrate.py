@@ -25,6 +25,8 @@ def pair_of(text: str, option: str) -> tuple[int, int]:
 def run_snap(out: Path, camera: str | None, size: str, robot: Path | None) -> None:
     if out.suffix.lower() not in (".png", ".jpg", ".jpeg") or out.exists():
         raise InputError(f"{out}: expected the name of a new file that ends in .png or .jpg")
+    if bool(camera) == bool(robot):
+        raise InputError("name the camera once: --camera 0, --camera picamera2 or --robot FILE")
     image = some_looks(robot, camera, pair_of(size, "--size"))[-1].image
     write_photo(out, image)
     say(f"Wrote {out}: {image.shape[1]}x{len(image)} pixels.")
@@ -48,6 +50,8 @@ class CalibrateRun:
     def run(self) -> None:
         if self.out.suffix.lower() != ".json" or self.out.exists():
             raise InputError(f"{self.out}: expected the name of a new file that ends in .json")
+        if self.source and not self.source.exists():
+            raise InputError(f"{self.source}: no such file or folder")
         if not self.source:
             calibration = self._from_view()
         elif self.source.is_dir():

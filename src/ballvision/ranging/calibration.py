@@ -102,6 +102,7 @@ class Calibration:
 
     def sees(self, place: complex) -> bool:
         """Whether the floor at x + iy lies well inside the frame."""
+        place /= max(1, abs(place) / (_VIEW_REACH / 2 * self.position[2]))  # the hull has an end
         return cv2.pointPolygonTest(self._view, (place.real, place.imag), False) > 0
 
     def check_size(self, size: tuple[int, int], source: object) -> None:

@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass, fields, replace
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -136,7 +137,7 @@ def read_config(path: Path) -> Config:
             f"but [drive] full_speed is {drive.full_speed:g}"
         )
     if vision.model.lower().endswith(".onnx"):
-        vision = replace(vision, model=str(path.parent / Path(vision.model).expanduser()))
-    if not (file := path.parent / Path(camera.calibration).expanduser()).is_file():
+        vision = replace(vision, model=str(path.parent / expanduser(vision.model)))
+    if not (file := path.parent / expanduser(camera.calibration)).is_file():
         raise InputError(f"{path}: [camera] calibration: no {file}. Run `ballvision calibrate`")
     return Config(camera, read_calibration(file), vision, drive, body, task)

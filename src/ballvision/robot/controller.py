@@ -18,7 +18,7 @@ State = Literal["searching", "approaching", "picking up", "arrived", "collected"
 TICK, STILL = 0.02, Twist()
 _FETCHED_LAST = "black"  # a dead victim scores only after the living
 _GAP_TOLERANCE, _BEARING_TOLERANCE = 0.004, 0.03  # twice as much passes, once it stands
-_MARGIN, _LEAST_CLEARANCE = 0.02, 0.15
+_MARGIN, _LEAST_CLEARANCE, _NEW_PLACE = 0.02, 0.15, 0.15
 _BLIND_TURN = 0.5  # radians past the last frame, so that a slow detector skips nothing
 _PATIENCE_S, _MOST_CHECKS, _GRIP_S = 15, 12, 1.5
 
@@ -32,6 +32,7 @@ class Controller:
         self.target: Track | None = None
         self.is_gripping, self.collected = False, 0
         self._now, self._pose, self._seen_from, self._clearance = 0.0, Pose(), Pose(), math.inf
+        self._search_start = Pose()
         self._given_up: set[Track] = set()
         self._moves = self._mission()
 
@@ -43,7 +44,11 @@ class Controller:
     def _mission(self) -> Iterator[Twist]:
         while plan := (yield from self._search()):
             for self.target in plan:
-                if not (yield from self._approach(self.target)):
+                before = self._pose.driven
+                is_there = yield from self._approach(self.target)
+                if self._pose.driven - before > _NEW_PLACE:  # a false alarm starts no new search
+                    self._search_start = self._pose
+                if not is_there:
                     continue
                 if not self._task.pick_up:
                     self.state = "arrived"
@@ -56,17 +61,17 @@ class Controller:
 
     def _search(self) -> Moves[list[Track]]:
         """One ball is fetched as soon as no better could turn up. For more, it looks all round."""
-        self.state, self.target, start = "searching", None, self._pose.heading
+        self.state, self.target = "searching", None
         self._given_up &= set(self._tracker.tracks)
-        while (turns := (self._seen_from.heading - start) / math.tau) < self._task.search_turns:
-            if easy := self._easy_ball():
-                return [easy]
-            if turns > 1 and any(ball.is_confirmed for ball in self._balls()):
-                break
+        while not (easy := self._easy_ball()):
+            turns = (self._seen_from.heading - self._search_start.heading) / math.tau
+            has_ball = any(ball.is_confirmed for ball in self._balls())
+            if turns > (1 if has_ball else self._task.search_turns):
+                yield STILL  # planning may take longer than a tick
+                return self._plan()
             has_looked = self._pose.heading - self._seen_from.heading < _BLIND_TURN
             yield Twist(0, self._task.turn_rate) if has_looked else STILL
-        yield STILL  # planning may take longer than a tick
-        return self._plan()
+        return [easy]
 
     def _balls(self) -> list[Track]:
         """Worth fetching, nearest first."""
@@ -154,4 +159,5 @@ class Controller:
             yield Twist(speed, 0)
         self.is_gripping, self.collected = True, self.collected + 1
         yield from [STILL] * round(_GRIP_S / TICK)
+        self._search_start = self._pose
         ball.is_lost, self.is_gripping = True, self.collected == self._task.pick_up

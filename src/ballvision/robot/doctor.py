@@ -2,6 +2,7 @@
 as a wrong build can kill the one that imports it.
 """
 
+import os
 import platform
 import signal
 import statistics
@@ -124,15 +125,22 @@ def examine(config_file: Path | None, model: str, camera: str | None) -> Iterato
         return
     threads = 1
     if config_file:
-        from ballvision.robot.config import read_config
+        from ballvision.robot.config import Gpio, read_config
 
         try:
-            vision = read_config(config_file).vision
+            config = read_config(config_file)
         except (BallvisionError, OSError) as error:
             yield Finding("problem", "configuration", str(error))
             return
         yield Finding("ok", "configuration", str(config_file))
-        model, threads = vision.model, vision.threads
+        model, threads = config.vision.model, config.vision.threads
+        if isinstance(config.drive, Gpio):
+            yield _tried("gpiozero", traps.PI_EXTRA)
+        elif port := getattr(config.drive, "port", None):
+            yield _tried("serial", traps.PI_EXTRA)
+            if not os.access(port, os.R_OK | os.W_OK):
+                fix = "Plug the board in, and run: sudo usermod -aG dialout $USER"
+                yield Finding("problem", "port", f"{port} cannot be opened", fix)
     is_named = bool(config_file or camera)
     yield from _guarded("camera", check_camera(config_file, camera), is_named)
     yield from _guarded("model", check_model(model, threads))

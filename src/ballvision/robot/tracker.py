@@ -1,5 +1,6 @@
 """Following balls from frame to frame, on the floor and not in the picture."""
 
+import cmath
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -42,7 +43,10 @@ class Track:
 
     def see(self, sighting: Sighting, time: float, pose: Pose) -> None:
         weight = _SMOOTHING if time - self.seen_at < _COAST_S else 1
-        self.place += (pose.to_world(sighting.place) - self.place) * weight
+        place = sighting.place
+        if self.verdicts and not sighting.is_whole:  # a cut box has a bearing, but a wrong range
+            place = cmath.rect(abs(pose.to_robot(self.place)), sighting.bearing)
+        self.place += (pose.to_world(place) - self.place) * weight
         self.sighting, self.seen_at, self.seen_from = sighting, time, pose
         self.hits, self.misses = self.hits + 1, 0
         for label in self._votes:
@@ -57,7 +61,7 @@ class Track:
     def has_expired(self, time: float) -> bool:
         unseen = time - self.seen_at
         if not self.is_confirmed:
-            return self.misses > 1 or unseen > _MEMORY_S
+            return self.misses > 1
         return unseen > (_COAST_S if self.misses >= _COAST_FRAMES else _MEMORY_S)
 
 
@@ -103,7 +107,7 @@ class Tracker:
                 self.tracks.append(owners[row])
             owners[row].see(sighting, time, pose)
         for track in unseen.values():
-            track.misses += self._sees(pose.to_robot(track.place))
+            track.misses += not track.is_confirmed or self._sees(pose.to_robot(track.place))
             track.is_lost |= track.has_expired(time)
         if len(self.tracks) > MOST_TRACKS:
             for track in sorted(self.tracks, key=lambda each: -each.seen_at)[MOST_TRACKS:]:

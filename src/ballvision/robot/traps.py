@@ -25,6 +25,7 @@ OPENCV: Traps = {
     "": "Run: pip install opencv-python-headless",
 }
 LGPIO: Traps = {"": 'Only lgpio drives the pins of a Pi 5. Run: pip install ".[pi]"'}
+PI_EXTRA: Traps = {"": 'In the repository, run: pip install ".[pi]"'}
 TORCH: Traps = {
     "": "A robot needs no torch, and 2.6.0 dies on a Pi 4. Run: pip uninstall torch",
 }

@@ -1,8 +1,9 @@
 """A camera as an endless run of BGR frames, each an array of its own."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from itertools import count
 from typing import Any
 
 from ballvision.core.arrays import Image
@@ -38,25 +39,20 @@ def _picamera2(number: int, size: Size) -> Iterator[Iterator[Image]]:
         from picamera2 import Picamera2
     except (ImportError, ValueError) as error:  # a NumPy that is too new gives the second
         raise DeviceError(f"Picamera2: {error}. {fix_for(PICAMERA2, str(error))}") from None
-    try:
-        camera = Picamera2(number)
-    except (IndexError, RuntimeError) as error:
-        raise DeviceError(
-            f"Picamera2 camera {number}: {error}. Check the ribbon, and that nothing else uses it"
-        ) from None
-
-    def frames() -> Iterator[Image]:
-        while True:
-            yield camera.capture_array("main")
-
-    try:
-        main = {"size": size, "format": "RGB888"}  # which is B, G, R in memory
-        sensor = _full_view(camera.sensor_modes, size)
-        camera.configure(camera.create_video_configuration(main, queue=False, sensor=sensor))
-        camera.start()
-        yield frames()
-    finally:
-        camera.close()
+    with ExitStack() as stack:
+        try:
+            camera = Picamera2(number)
+            stack.callback(camera.close)
+            main = {"size": size, "format": "RGB888"}  # which is B, G, R in memory
+            sensor = _full_view(camera.sensor_modes, size)
+            camera.configure(camera.create_video_configuration(main, queue=False, sensor=sensor))
+            camera.start()
+        except (IndexError, RuntimeError, ValueError) as error:
+            raise DeviceError(
+                f"Picamera2 camera {number}: {error}. Check the ribbon and the size, and that "
+                "nothing else uses it"
+            ) from None
+        yield (camera.capture_array("main") for _ in count())
 
 
 def camera_named(name: str | None) -> tuple[str, int]:

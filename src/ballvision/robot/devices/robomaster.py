@@ -2,6 +2,7 @@
 
 import math
 import queue
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,7 +17,7 @@ from ballvision.robot.interfaces import Drive
 from ballvision.robot.traps import ROBOMASTER, fix_for
 
 _RESOLUTIONS = {(640, 360): "360p", (960, 540): "540p", (1280, 720): "720p"}
-_RESEND_S, _TIMEOUT_S = 0.05, 0.25  # each command waits for an answer, so not every tick sends one
+_TIMEOUT_S, _LAST_STOPS = 0.25, 3
 
 
 class RobomasterDrive(Drive):
@@ -26,7 +27,7 @@ class RobomasterDrive(Drive):
         self, robot: Any, settings: Robomaster, wheel_base: float, stack: ExitStack
     ) -> None:
         self._robot, self._wheel_base, self._stack = robot, wheel_base, stack
-        self._sent_at, self._was_moving, self._clearance = -math.inf, True, math.inf
+        self._clearance = math.inf
         if number := settings.distance_sensor:
 
             def note(millimetres: Sequence[int]) -> None:
@@ -34,14 +35,18 @@ class RobomasterDrive(Drive):
 
             robot.sensor.sub_distance(freq=20, callback=note)
             stack.callback(robot.sensor.unsub_distance)
+        stack.callback(self._halt)
 
     def set_speeds(self, left: float, right: float) -> None:
-        is_moving, now = bool(left or right), time.monotonic()
-        if is_moving != self._was_moving or now - self._sent_at >= _RESEND_S:
-            rightward = math.degrees((left - right) / self._wheel_base)
-            timeout = _TIMEOUT_S if is_moving else None
-            self._robot.chassis.drive_speed((left + right) / 2, 0, round(rightward), timeout)
-            self._sent_at, self._was_moving = now, is_moving
+        rightward = round(math.degrees((left - right) / self._wheel_base))
+        timeout = _TIMEOUT_S if left or right else None
+        self._robot.chassis.drive_speed((left + right) / 2, 0, rightward, timeout)
+
+    def _halt(self) -> None:
+        """A speed is one UDP packet, which nothing answers."""
+        for _ in range(_LAST_STOPS):
+            self.set_speeds(0, 0)
+            time.sleep(0.02)
 
     def grip(self, is_closed: bool) -> None:
         (self._robot.gripper.close if is_closed else self._robot.gripper.open)(power=50)
@@ -78,8 +83,8 @@ def open_robomaster(settings: Robomaster, wheel_base: float) -> Iterator[Robomas
     except ImportError as error:
         raise DeviceError(f"RoboMaster: {error}. {fix_for(ROBOMASTER, str(error))}") from None
     robot, silent = sdk.Robot(), f"[drive] no RoboMaster answers by {settings.connection}"
-    try:
-        is_connected = robot.initialize(conn_type=settings.connection)
+    try:  # the SDK compares the name with `is`
+        is_connected = robot.initialize(conn_type=sys.intern(settings.connection))
     except Exception as error:  # the SDK lets through whatever its sockets raise
         raise DeviceError(f"{silent}: {error}") from None
     if not is_connected:
