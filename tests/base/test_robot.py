@@ -147,7 +147,7 @@ def test_false_alarms_neither_prolong_the_search_nor_lead_it_away(box):
     frames, blank = count(), np.zeros((*SIZE[::-1], 3), np.uint8)
     alarms = [Detections.certain([box], ["ball"]), *[Detections()] * 24]
     world.shoot = lambda: Look(world.now, blank, alarms[next(frames) % 25])
-    assert run(world, world, pilot, world, is_cancelled=lambda: world.now > 20)
+    assert run(world, world, pilot, world, is_cancelled=lambda: world.now > 30)
     assert pilot.controller.state == "no ball found" and world.pose.driven < 0.3
 
 

@@ -70,7 +70,8 @@ class Controller:
                 yield STILL  # planning may take longer than a tick
                 return self._plan()
             has_looked = self._pose.heading - self._seen_from.heading < _BLIND_TURN
-            yield Twist(0, self._task.turn_rate) if has_looked else STILL
+            rate = self._task.turn_rate / (1 + (turns > 1))  # a second look is a closer one
+            yield Twist(0, rate) if has_looked else STILL
         return [easy]
 
     def _balls(self) -> list[Track]:

@@ -23,11 +23,16 @@ from ballvision.sim.trial import LIMIT_S, Trial, judged_drive
 from ballvision.sim.world import AHEAD, BODY, Setup, World, calibration_for, camera_at
 
 SIZE = (640, 480)
-TASK = Task(speed=0.12, search_turns=1)  # about as slow as the paper's robot
-LIGHTS = ("one bulb", "two bulbs", "flashlight")
+TASK = Task(speed=0.09, search_turns=1)  # so that driving takes the paper's 2.2 s
+_CAMERA = Sensor(blur=0.7, shoulder=0.4, jpeg_quality=80)
+_SENSORS = {  # the floor takes its tint and brightness from these
+    "one bulb": replace(_CAMERA, exposure=0.3, balance=(0.6, 0.9, 1.2), noise=5),
+    "two bulbs": replace(_CAMERA, exposure=0.7, balance=(0.6, 0.9, 1.2), noise=3),
+    "flashlight": replace(_CAMERA, exposure=0.5, corners=(0.1, 0.1, 0.1), noise=4),
+}
+LIGHTS = tuple(_SENSORS)
 PLACES = tuple(product((0.3, 0.4), (0.075, 0.0, -0.075)))  # from the camera
-_RADIUS, _BULB, _LED = 0.0225, (0.6, 0.9, 1.2), (1.1, 1, 0.95)
-_SENSOR = Sensor(automatic=0.6, exposure=1.4, blur=0.7, noise=3, shoulder=0.4, jpeg_quality=80)
+_RADIUS = 0.0225
 _MOST_LOOKS = 12  # that a slow detector gets time for
 
 
@@ -43,19 +48,20 @@ class Drive:
     def setup(self) -> Setup:
         """White floor and walls, as the paper's."""
         rng, is_torch = np.random.default_rng(self._seed), self.light == "flashlight"
-        color = np.array(_LED if is_torch else _BULB, np.float32)
+        white = np.full(3, 0.9, np.float32)
         bearings = (2.0, 4.6)[: 1 + (self.light == "two bulbs")]
-        lights = [Light(places.skyward(b, 0.85), color * 0.4, 0.1) for b in bearings]
-        ambient = color * (0.08 if is_torch else 0.15 * len(lights))
+        lights = [
+            Light(places.skyward(b, 0.85), white * 0.8 / len(bearings), 0.1) for b in bearings
+        ]
+        ambient = white * (0.08 if is_torch else 0.3)
         lighting = Lighting(ambient, lights, np.ones((2, 2), np.float32), 1)
         corners = places.ZONE * np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
-        white = np.full(3, 0.9, np.float32)
         walls = [Panel(wall(corners[k - 1], corners[k], 0.15), white) for k in range(4)]
         center = np.array([AHEAD + self.place[0], self.place[1], _RADIUS])
         ball = Ball("silver", center, _RADIUS, ball_material(rng, "silver"))
         floor = Floor(textures.painted(rng, white), 0.7, 1)
         scene = Scene(textures.any_backdrop(rng, ()), lighting, floor, walls, balls=[ball])
-        setup = Setup(scene, Pose(), _SENSOR)
+        setup = Setup(scene, Pose(), _SENSORS[self.light])
         headlight = partial(with_headlight, rise=0.3, depth=0.9)
         return replace(setup, headlight=headlight) if is_torch else setup
 
