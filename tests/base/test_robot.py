@@ -148,7 +148,8 @@ def test_false_alarms_neither_prolong_the_search_nor_lead_it_away(box):
     alarms = [Detections.certain([box], ["ball"]), *[Detections()] * 24]
     world.shoot = lambda: Look(world.now, blank, alarms[next(frames) % 25])
     assert run(world, world, pilot, world, is_cancelled=lambda: world.now > 30)
-    assert pilot.controller.state == "no ball found" and world.pose.driven < 0.3
+    assert pilot.controller.state == "no ball found"
+    assert world.pose.driven < 0.1 * math.ceil(next(frames) / 25)  # for each alarm
 
 
 def test_a_cut_box_leaves_the_range_alone():
