@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 import torch
 
+from ballvision import Detections
 from ballvision.nets.boosting import boost, haar_kernels
 from ballvision.nets.building import build
 from ballvision.nets.color import best_range
@@ -86,3 +87,13 @@ def test_the_exact_searches_equal_networkx_and_the_pointer_beats_degree():
     assert rows.accuracy["pointer + backtracking"] > rows.accuracy["degree + backtracking"]
     assert max(map(len, net.propose(torch.tensor(graphs).float()))) <= 15
     assert len(backtrack(graphs[0], [])) == 0 < len(maximum_clique(graphs[0]))
+
+
+def test_a_collapsed_box_leaves_the_gradients_finite():
+    net = build(RECIPES["yolov5s-shufflenet"], ["ball"], pretrained=False)
+    for head in net.heads:
+        head.bias.data.view(3, -1)[:, 2:4] = -30
+    truths = [Detections.certain([[20, 20, 44, 44]], ["ball"])] * 2
+    pixels = torch.randint(255, (2, 64, 64, 3), dtype=torch.uint8)
+    sum(net.losses(pixels, truths).values()).backward()
+    assert all(each.grad.isfinite().all() for each in net.heads.parameters())

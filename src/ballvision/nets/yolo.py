@@ -21,6 +21,7 @@ _STRIDES, _ANCHORS = (8, 16, 32), 3
 _OBJECT_WEIGHTS = (4, 1, 0.4)  # a level's loss is a mean, and finer levels have more empty cells
 _BOX_WEIGHT, _CLASS_WEIGHT = 0.05, 0.02
 _FIRST_CHANCE = 0.005
+_LEAST_HALF = 0.01  # pixels: CIoU divides a box's width by its height
 
 
 class Yolo(PaperNet):
@@ -54,6 +55,7 @@ class Yolo(PaperNet):
             terms = 2 * raw[..., :4].sigmoid()
             centers = (cells + terms[..., :2] - 0.5) * _STRIDES[level]
             halves = terms[..., 2:] ** 2 * self.anchors[level, :, None, None] / 2
+            halves = halves.clamp(min=_LEAST_HALF)
             levels.append((torch.cat([centers - halves, centers + halves], -1), raw[..., 4:]))
         return levels
 

@@ -40,6 +40,8 @@ def _darknet53() -> Backbone:
             Residual(conv(width, half, act=leaky), conv(half, width, 3, act=leaky))
             for _ in range(depth)
         ]
+        for block in blocks:  # each starts as the identity, or 23 in a row blow up in a short run
+            nn.init.zeros_(block.get_parameter("1.1.weight"))
         return [conv(half, width, 3, 2, act=leaky), *blocks]
 
     first = [conv(3, 32, 3, act=leaky), *stage(64, 1), *stage(128, 2), *stage(256, 8)]

@@ -6,6 +6,7 @@ from ballvision.core.recipes import FasterRcnn, Optimizer, Recipe, SsdLite, UNet
 
 # The MobileNet pyramids have only a stride of 32, so they need the larger pictures.
 _SIZES = {"faster-rcnn-mobilenet_v3_large": 640, "faster-rcnn-mobilenet_v3_320": 416}
+_V3_RATES = {"darknet": 5e-4, "mobilenet": 1e-3}
 
 
 def _with(recipe: Recipe, *departures: str) -> Recipe:
@@ -32,7 +33,7 @@ def for_a_laptop(recipe: Recipe, tile_share: float = 0.6) -> Recipe:
         recipe = replace(recipe, net=net, optimizer=_adam(5e-4, 1e-4))
         return _with(recipe, "Adam in place of SGD", "32 boxes a tile and 100 proposals a frame")
     if isinstance(net, YoloV3 | YoloV5 | SsdLite):  # from random weights, SGD needs hours
-        rate = 1e-3 if isinstance(net, YoloV3) else 2e-3
+        rate = _V3_RATES[net.body] if isinstance(net, YoloV3) else 2e-3
         recipe = replace(recipe, optimizer=_adam(rate, rate), batch_size=8)
         return _with(recipe, "Adam in place of SGD", "batches of 8")
     return recipe

@@ -125,7 +125,7 @@ PROFILES = {
     "cpu": (
         _cpu(_RESCUE, _RESCUE_ON_A_CPU),
         _cpu(_TENNIS, _TENNIS_ON_A_CPU, tile_share=0.4),
-        _cpu(_SOCCER, _SOCCER.epochs),
+        replace(_cpu(_SOCCER, _each(ribeiro.PUBLISHED, 100)), minutes=2),
     ),
     "paper": (_RESCUE, _TENNIS, _SOCCER),
 }
