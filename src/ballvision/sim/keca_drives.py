@@ -23,7 +23,7 @@ from ballvision.sim.trial import LIMIT_S, Trial, judged_drive
 from ballvision.sim.world import AHEAD, BODY, Setup, World, calibration_for, camera_at
 
 SIZE = (640, 480)
-TASK = Task(speed=0.09, search_turns=1)  # so that driving takes the paper's 2.2 s
+TASK = Task(speed=0.09, search_turns=1)  # about as slow as the paper's robot
 _CAMERA = Sensor(blur=0.7, shoulder=0.4, jpeg_quality=80)
 _SENSORS = {  # the floor takes its tint and brightness from these
     "one bulb": replace(_CAMERA, exposure=0.3, balance=(0.6, 0.9, 1.2), noise=5),

@@ -31,6 +31,7 @@ class Profile:
     houghs: tuple[str, ...] = tuple(NAMED_HOUGHS)
     pointer_steps: int = 2000
     drives: int = 18  # of Keča's
+    driven: int = 5  # of its methods
     ranged_balls: int = 200
 
     @property
@@ -63,6 +64,7 @@ def _quick(subject: Subject, epochs: Mapping[str, int]) -> Profile:
         houghs=("hough-40-90-50",),  # a looser one takes minutes on a few textured scenes
         pointer_steps=100,
         drives=1,
+        driven=1,
         ranged_balls=4,
     )
 
