@@ -6,6 +6,7 @@ The robot's origin is on the floor, midway between its wheels: x is ahead, y lef
 import json
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +35,12 @@ _Angle = Annotated[float, Within(-math.tau, math.tau, "radians")]
 _Bend = Annotated[float, Within(-10, 10)]
 ROCKING, _PROTRACTOR = 0.007, 0.015  # radians of tilt: as a robot moves, and as people measure
 _VIEW_MARGIN, _VIEW_REACH = 0.06, 25  # a share of the frame, and camera heights
+
+Vector = tuple[float, float, float]
+
+
+def dot(first: Sequence[float], second: Sequence[float]) -> float:
+    return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
 
 
 @dataclass(frozen=True)
@@ -68,29 +75,30 @@ class Calibration:
         return cls(size, (focal, focal), center, position, tilt, lens=lens, tilt_error=_PROTRACTOR)
 
     @cached_property
-    def axes(self) -> Floats:
-        return view_axes(self.yaw, self.tilt, self.roll)
+    def _axes(self) -> list[list[float]]:
+        return view_axes(self.yaw, self.tilt, self.roll).T.tolist()
 
-    @cached_property
-    def _scale(self) -> Floats:
-        return np.array([-1 if self.flipped else 1, 1]) / self.focal
+    def view_ray(self, x: float, y: float) -> Vector:
+        """The unit vector through a pixel, as right, down and depth.
 
-    def view_rays(self, pixels: Floats) -> Floats:
-        """Unit vectors through (..., 2) pixels, as right, down and depth."""
-        flat = (pixels - self.center) * self._scale
-        squared = (flat * flat).sum(axis=-1, keepdims=True) + 1e-18
-        radius, (k1, k2) = np.sqrt(squared), self.distortion
-        bent = radius * (1 + squared * (k1 + k2 * squared))
-        angle = np.arctan(bent) if self.lens == "pinhole" else bent
-        return np.concatenate([flat * (np.sin(angle) / radius), np.cos(angle)], axis=-1)
+        For a frame's few balls, plain floats are quicker than NumPy.
+        """
+        right = (x - self.center[0]) / self.focal[0] * (-1 if self.flipped else 1)
+        down = (y - self.center[1]) / self.focal[1]
+        radius, (k1, k2) = math.hypot(right, down) or 1e-9, self.distortion
+        bent = radius * (1 + radius**2 * (k1 + k2 * radius**2))
+        angle = math.atan(bent) if self.lens == "pinhole" else bent
+        scale = math.sin(angle) / radius
+        return right * scale, down * scale, math.cos(angle)
 
-    def rays(self, pixels: Floats) -> Floats:
-        """The same, as the robot's x, y and z."""
-        return self.view_rays(pixels) @ self.axes
+    def to_robot(self, view: Vector) -> Vector:
+        """A direction as the robot's x, y and z."""
+        x, y, z = (dot(view, axis) for axis in self._axes)
+        return x, y, z
 
     def floor_points(self, pixels: Floats, reach: float = 1e4) -> Floats:
         """The x and y under each pixel. Those past `reach` camera heights are drawn in to it."""
-        rays = self.rays(pixels)
+        rays = np.array([self.to_robot(self.view_ray(*pixel)) for pixel in pixels.tolist()])
         fall = np.maximum(-rays[..., 2:], 1 / reach)
         return self.position[:2] + rays[..., :2] * (self.position[2] / fall)
 

@@ -10,7 +10,7 @@ import numpy as np
 from ballvision.core.arrays import Floats, Image
 from ballvision.core.errors import InputError
 from ballvision.ranging.calibration import ROCKING, Calibration, Lens
-from ballvision.ranging.locate import cones
+from ballvision.ranging.locate import cone
 
 _USUAL_VIEW = {"pinhole": 1.1, "fisheye": 2.8, "mirror": 2.8}
 _MOST_FOCAL_DOUBT = 0.05
@@ -80,7 +80,9 @@ def fit_to_ball(size: tuple[int, int], boxes: Floats, places: Floats, lens: Lens
     def fit(start: Calibration) -> tuple[float, Calibration]:
         def errors(terms: Floats) -> Floats:
             trial, radius = camera(start, terms), reach / 20 * math.exp(terms[-1])
-            rays, sines = cones(boxes, trial)
+            cones = [cone(box, trial) for box in boxes.tolist()]
+            rays = np.array([trial.to_robot(each[0]) for each in cones])
+            sines = np.array([each[1:] for each in cones])
             offsets = np.column_stack([places, np.full(len(places), radius)]) - trial.position
             distances = np.linalg.norm(offsets, axis=1, keepdims=True)
             misses = np.hstack([rays - offsets / distances, sines - radius / distances])
@@ -112,7 +114,7 @@ def _board_pose(
     calibration: Calibration, corners: Floats, board: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The board's normal and first corner as the camera sees them, and the errors in pixels."""
-    rays = calibration.view_rays(corners)
+    rays = np.array([calibration.view_ray(*corner) for corner in corners.tolist()])
     flat = rays[:, :2] / rays[:, 2:].clip(0.05)
     _, turn, shift = cv2.solvePnP(board, flat, np.eye(3), np.zeros(4), flags=cv2.SOLVEPNP_IPPE)
     turn, shift = cv2.solvePnPRefineVVS(board, flat, np.eye(3), np.zeros(4), turn, shift)

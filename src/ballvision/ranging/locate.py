@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from ballvision.core.arrays import Floats
 from ballvision.core.detections import Detections
 from ballvision.core.errors import InputError
-from ballvision.ranging.calibration import ROCKING, Calibration
+from ballvision.ranging.calibration import ROCKING, Calibration, Vector, dot
 
 # Least and greatest, in metres, by the rules. `soccer` may be a golf ball or a football.
 DIAMETERS = {"silver": (0.04, 0.05), "black": (0.04, 0.05), "tennis": (0.0654, 0.0686)}
@@ -22,7 +22,6 @@ _TOLERANCE = 2.5  # standard deviations
 _LEAST_ROUNDNESS = 0.88
 _LEAST_FALL = 0.005  # nearer the horizon than this, the floor tells no range
 _EDGE = 1.0
-_RIM = np.array([[2, 1, 0, 1], [0, 1, 2, 1], [1, 2, 1, 0], [1, 0, 1, 2]]) / 2
 
 
 class Sighting(NamedTuple):
@@ -49,16 +48,18 @@ class Sighting(NamedTuple):
         }
 
 
-def cones(boxes: Floats, calibration: Calibration) -> tuple[Floats, Floats]:
-    """For each box, the ray to a sphere's centre and its angular radii, across and down."""
-    rim = (boxes[:, None] * _RIM).reshape(-1, 4, 2, 2).sum(axis=2)  # left, right, top, bottom
-    rays = calibration.rays(rim)
-    middle, spans = rays.sum(axis=1), rays[:, 1::2] - rays[:, ::2]
-    squared = (spans * spans).sum(axis=2) + 1e-18
+def cone(box: Sequence[float], calibration: Calibration) -> tuple[Vector, float, float]:
+    """The view's ray to a sphere's centre, and the sines of its radius, across and down."""
+    x0, y0, x1, y1 = box
+    x, y, ray = (x0 + x1) / 2, (y0 + y1) / 2, calibration.view_ray
+    sides = list(zip(ray(x0, y), ray(x1, y), ray(x, y0), ray(x, y1), strict=True))
+    middle = [sum(each) for each in sides]
+    across, down = [e[1] - e[0] for e in sides], [e[3] - e[2] for e in sides]
+    wide, high, length = math.hypot(*across) + 1e-9, math.hypot(*down) + 1e-9, math.hypot(*middle)
     # Towards the corners a ball is a slanted ellipse, which does not touch its box mid-side.
-    slant = (spans[:, 0] * spans[:, 1]).sum(axis=1) ** 2 / squared.prod(axis=1)
-    sines = np.sqrt(squared * np.abs(1 - slant[:, None])) / 2
-    return middle / np.sqrt((middle * middle).sum(axis=1, keepdims=True)), sines
+    shrink = math.sqrt(abs(1 - (dot(across, down) / wide / high) ** 2)) / 2
+    center = middle[0] / length, middle[1] / length, middle[2] / length
+    return center, wide * shrink, high * shrink
 
 
 def _surface_depth(depth: Floats, box: Floats) -> float | None:
@@ -100,12 +101,10 @@ def locate(
     if not len(balls):
         return []
     (width, height), (ahead, left, above) = calibration.size, calibration.position
-    centers, radii = cones(balls.xyxy, calibration)
-    rows = zip(
-        balls.label.tolist(), balls.xyxy.tolist(), centers.tolist(), radii.tolist(), strict=True
-    )
     sightings = []
-    for row, (label, (x0, y0, x1, y1), (x, y, z), (across, down)) in enumerate(rows):
+    for row, (label, box) in enumerate(zip(balls.label.tolist(), balls.xyxy.tolist(), strict=True)):
+        center, across, down = cone(box, calibration)
+        (x0, y0, x1, y1), (x, y, z) = box, calibration.to_robot(center)
         is_whole = min(x0, y0, width - x1, height - y1) >= _EDGE
         box_error = _PIXEL_ERROR / max(x1 - x0, y1 - y0, 1) + _BOX_ERROR
         roundness = down / across * (1 + _TOLERANCE * box_error)
@@ -117,8 +116,7 @@ def locate(
         distance, doubt = above / fall, (ROCKING + sine * box_error) / fall
         leeway = (calibration.tilt_error + sine * box_error) / fall
         if depth is not None and (surface := _surface_depth(depth, balls.xyxy[row])):
-            cosine = float(centers[row] @ calibration.axes[2])
-            distance, fall = surface / cosine / (1 - min(sine, 0.9)), 1
+            distance, fall = surface / center[2] / (1 - min(sine, 0.9)), 1
             doubt = leeway = _DEPTH_ERROR
         sizes, fake = diameters.get(label), None
         if fall <= _LEAST_FALL:
