@@ -68,7 +68,8 @@ def by_key(table: Any, known: list[str], where: str) -> dict[str, Any]:
 
 def filled(kind: type[Settings], table: Any, where: str) -> Settings:
     declared, hints = fields(kind), get_type_hints(kind, include_extras=True)  # type: ignore[arg-type]
+    prefix, where = where, where.removesuffix(":")
     values = by_key(table, [field.name for field in declared], where)
     if missing := [f.name for f in declared if f.default is MISSING and f.name not in values]:
         raise InputError(f"{where}: missing {', '.join(missing)}")
-    return kind(**{key: checked(v, hints[key], f"{where} {key}") for key, v in values.items()})
+    return kind(**{key: checked(v, hints[key], f"{prefix} {key}") for key, v in values.items()})
