@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ballvision.cli.console import counted, say
 from ballvision.core.errors import InputError
-from ballvision.core.files import write_json
+from ballvision.core.files import require_new, write_json
 from ballvision.detectors.loading import PRESET_NAMES, load
 from ballvision.evaluation.latency import Timing, time_model
 from ballvision.evaluation.machine import board
@@ -33,8 +33,8 @@ def run_benchmark(
 ) -> None:
     if not 0 <= seconds <= MAX_SECONDS:
         raise InputError(f"--seconds: expected 0 to {MAX_SECONDS}, got {seconds}")
-    if out and (out.suffix.lower() != ".json" or out.exists()):
-        raise InputError(f"{out}: expected the name of a new file that ends in .json")
+    if out:
+        require_new(out, ".json")
     for model in (models := models or PRESET_NAMES):
         load(model, threads=threads)  # a wrong name shows before any timing is lost
     if out:

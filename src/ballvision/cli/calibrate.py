@@ -9,6 +9,7 @@ import numpy as np
 
 from ballvision.cli.console import say
 from ballvision.core.errors import InputError
+from ballvision.core.files import require_new
 from ballvision.data.photos import PHOTO_SUFFIXES, write_photo
 from ballvision.detectors.loading import load
 from ballvision.ranging.calibration import Calibration, Lens
@@ -23,8 +24,7 @@ def pair_of(text: str, option: str) -> tuple[int, int]:
 
 
 def run_snap(out: Path, camera: str | None, size: str, robot: Path | None) -> None:
-    if out.suffix.lower() not in (".png", ".jpg", ".jpeg") or out.exists():
-        raise InputError(f"{out}: expected the name of a new file that ends in .png or .jpg")
+    require_new(out, ".png", ".jpg", ".jpeg")
     if bool(camera) == bool(robot):
         raise InputError("name the camera once: --camera 0, --camera picamera2 or --robot FILE")
     image = some_looks(robot, camera, pair_of(size, "--size"))[-1].image
@@ -48,8 +48,7 @@ class CalibrateRun:
     ahead: float | None
 
     def run(self) -> None:
-        if self.out.suffix.lower() != ".json" or self.out.exists():
-            raise InputError(f"{self.out}: expected the name of a new file that ends in .json")
+        require_new(self.out, ".json")
         if self.source and not self.source.exists():
             raise InputError(f"{self.source}: no such file or folder")
         if not self.source:

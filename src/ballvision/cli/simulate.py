@@ -10,6 +10,7 @@ import cv2
 
 from ballvision.cli.console import progress, say
 from ballvision.core.errors import InputError
+from ballvision.core.files import require_new
 from ballvision.core.overlay import write_caption
 from ballvision.data.video import recording
 from ballvision.robot.picture import annotated
@@ -38,8 +39,8 @@ def _filmed(simulation: Simulation, count: int, video: Path) -> list[Trial]:
 def run_simulate(simulation: Simulation, count: int, video: Path | None, as_json: bool) -> None:
     if not 0 <= simulation.delay <= _LONGEST_DELAY:
         raise InputError(f"--delay: expected 0 to {_LONGEST_DELAY} seconds, got {simulation.delay}")
-    if video and (video.suffix.lower() != ".mp4" or video.exists()):
-        raise InputError(f"{video}: expected the name of a new file that ends in .mp4")
+    if video:
+        require_new(video, ".mp4")
     filmed = _filmed(simulation, min(count, _FILMED), video) if video else []
     others = simulation.trials(range(len(filmed), count))
     trials = list(progress(chain(filmed, others), count, "trial"))

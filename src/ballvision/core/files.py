@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ballvision.core.errors import InputError
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -22,3 +24,10 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_json(path: Path, content: object) -> None:
     with replacing(path) as scratch:
         scratch.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+
+
+def require_new(path: Path, *suffixes: str) -> None:
+    """For a result that must replace nothing."""
+    if path.suffix.lower() not in suffixes or path.exists():
+        endings = " or ".join(suffixes)
+        raise InputError(f"{path}: expected the name of a new file that ends in {endings}")

@@ -29,7 +29,6 @@ class Controller:
     ) -> None:
         self._body, self._task, self._tracker, self._sees = body, task, tracker, sees
         self.state: State = "searching"
-        self.target: Track | None = None
         self.is_gripping, self.collected = False, 0
         self._now, self._pose, self._seen_from, self._clearance = 0.0, Pose(), Pose(), math.inf
         self._search_start = Pose()
@@ -43,9 +42,9 @@ class Controller:
 
     def _mission(self) -> Iterator[Twist]:
         while plan := (yield from self._search()):
-            for self.target in plan:
+            for ball in plan:
                 before = self._pose.driven
-                is_there = yield from self._approach(self.target)
+                is_there = yield from self._approach(ball)
                 if self._pose.driven - before > _NEW_PLACE:  # a false alarm starts no new search
                     self._search_start = self._pose
                 if not is_there:
@@ -53,7 +52,7 @@ class Controller:
                 if not self._task.pick_up:
                     self.state = "arrived"
                     return
-                yield from self._pick_up(self.target)
+                yield from self._pick_up(ball)
                 if self.collected == self._task.pick_up:
                     self.state = "collected"
                     return
@@ -61,7 +60,7 @@ class Controller:
 
     def _search(self) -> Moves[list[Track]]:
         """One ball is fetched as soon as no better could turn up. For more, it looks all round."""
-        self.state, self.target = "searching", None
+        self.state = "searching"
         self._given_up &= set(self._tracker.tracks)
         while not (easy := self._easy_ball()):
             turns = (self._seen_from.heading - self._search_start.heading) / math.tau
