@@ -15,6 +15,7 @@ class PaperNet(nn.Module):
 
     decoder: ClassVar[str]
     output_names: ClassVar[tuple[str, ...]]
+    from_scratch: ClassVar[bool] = False  # a deep net with no pretrained part
 
     def __init__(self, classes: Sequence[str]) -> None:
         super().__init__()

@@ -20,7 +20,7 @@ _SIDE = 320  # its default boxes are laid out for one square size
 
 
 class Ssd(PaperNet):
-    decoder, output_names = "boxes", BOX_OUTPUTS
+    decoder, output_names, from_scratch = "boxes", BOX_OUTPUTS, True
     anchors: Tensor
 
     def __init__(self, settings: SsdLite, classes: Sequence[str]) -> None:

@@ -21,17 +21,22 @@ _STRIDES, _ANCHORS = (8, 16, 32), 3
 _OBJECT_WEIGHTS = (4, 1, 0.4)  # a level's loss is a mean, and finer levels have more empty cells
 _BOX_WEIGHT, _CLASS_WEIGHT = 0.05, 0.02
 _FIRST_CHANCE = 0.005
+# Batch norm ignores a kernel's scale, so one spread for all makes every layer learn equally fast.
+_FIRST_SPREAD = 0.05
 _LEAST_HALF = 0.01  # pixels: CIoU divides a box's width by its height
 
 
 class Yolo(PaperNet):
-    decoder, output_names = "boxes", BOX_OUTPUTS
+    decoder, output_names, from_scratch = "boxes", BOX_OUTPUTS, True
     anchors: Tensor  # (levels, anchors, 2): width and height in pixels
 
     def __init__(self, settings: YoloV3 | YoloV5, classes: Sequence[str]) -> None:
         super().__init__(classes)
         self.normalize = Normalize()
         self.body = V3Body(settings) if isinstance(settings, YoloV3) else V5Body(settings)
+        for layer in self.body.modules():
+            if isinstance(layer, nn.Conv2d) and layer.bias is None:
+                nn.init.normal_(layer.weight, std=_FIRST_SPREAD)
         self._box_loss = BOX_LOSSES[settings.box_loss if isinstance(settings, YoloV5) else "ciou"]
         first = torch.tensor([0, 0, 0, 0, math.log(_FIRST_CHANCE), *[0] * len(classes)])
         heads = [nn.Conv2d(width, _ANCHORS * len(first), 1) for width in self.body.widths]

@@ -19,7 +19,7 @@ def _yolo(name: str, net: YoloV3, rate: float) -> Recipe:
         tile_size=416,
         batch_size=64,
         assumed=(
-            "no pretrained weights",
+            "no pretrained weights, and first kernels with a deviation of 0.05",
             "momentum 0.9 and weight decay 0.0005",
             "Keča's augmentation and plateau rule",
             "YOLOv3's whole neck on MobileNet, and leaky ReLU in both",

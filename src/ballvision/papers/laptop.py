@@ -7,6 +7,7 @@ from ballvision.core.recipes import FasterRcnn, Optimizer, Recipe, SsdLite, UNet
 # The MobileNet pyramids have only a stride of 32, so they need the larger pictures.
 _SIZES = {"faster-rcnn-mobilenet_v3_large": 640, "faster-rcnn-mobilenet_v3_320": 416}
 _V3_RATES = {"darknet": 5e-4, "mobilenet": 1e-3}
+_FROZEN = "batch norm's statistics are frozen halfway"
 
 
 def _with(recipe: Recipe, *departures: str) -> Recipe:
@@ -35,5 +36,5 @@ def for_a_laptop(recipe: Recipe, tile_share: float = 0.6) -> Recipe:
     if isinstance(net, YoloV3 | YoloV5 | SsdLite):  # from random weights, SGD needs hours
         rate = _V3_RATES[net.body] if isinstance(net, YoloV3) else 2e-3
         recipe = replace(recipe, optimizer=_adam(rate, rate), batch_size=8)
-        return _with(recipe, "Adam in place of SGD", "batches of 8")
+        return _with(recipe, "Adam in place of SGD", "batches of 8", _FROZEN)
     return recipe

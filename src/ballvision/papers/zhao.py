@@ -18,6 +18,7 @@ _ASSUMED = (
     "the mosaic's values, and Keča's augmentation after it",
     "boxes are suppressed from an IoU of 0.45",
 )
+_YOLO = ("anchors by k-means, and YOLOv5's loss weights", "first kernels with a deviation of 0.05")
 
 
 def _recipe(name: str, net: YoloV5 | SsdLite, *assumed: str) -> Recipe:
@@ -37,7 +38,7 @@ def _ablation() -> list[Recipe]:
         "yolov5s-ghost-ca-bifpn-eiou": ({"box_loss": "eiou"}, "EIoU has no focal weight"),
         "yolov5s-z": ({"meta_acon": True}, "Meta-ACON ends each block, and SiLU stays inside C3"),
     }
-    net, assumed = YoloV5(), ["anchors by k-means, and YOLOv5's loss weights"]
+    net, assumed = YoloV5(), [*_YOLO]
     recipes = [_recipe("yolov5s", net, *assumed)]
     for name, (change, assumption) in steps.items():
         net = replace(net, **change)  # type: ignore[arg-type]

@@ -115,7 +115,7 @@ _RESCUE_ON_A_CPU = {
     "faster-rcnn-mobilenet_v3_large": 4,
     "faster-rcnn-mobilenet_v3_320": 4,
 }
-_TENNIS_ON_A_CPU = _each(tennis.PUBLISHED, 4) | _each(gu.PUBLISHED, 12) | _each(zhao.PUBLISHED, 20)
+_TENNIS_ON_A_CPU = _each(tennis.PUBLISHED, 4) | _each(gu.PUBLISHED, 12) | _each(zhao.PUBLISHED, 24)
 _TENNIS_SMOKE = "color-contour cascade mask-rcnn yolov3-mobilenet-shortcuts yolov5s yolov5s-z"
 
 PROFILES = {

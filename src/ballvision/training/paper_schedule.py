@@ -13,6 +13,7 @@ from ballvision.training.optimizer import Stepper
 from ballvision.training.schedule import Schedule
 
 _PATIENCE, _CUT = 2, 0.25
+_SETTLED = 0.5  # of a short run, from when batch norm keeps its statistics
 _LONGEST_GRADIENT = 10  # one tile of a ball's edge can otherwise wreck a Faster R-CNN
 
 
@@ -77,6 +78,15 @@ class PaperSchedule(Schedule):
 
     def optimizer(self, task: nn.Module) -> Stepper:
         return TwoRates(task, self.rates) if self.rates else _NoStep()
+
+    def set_mode(self, task: Any, progress: float) -> None:
+        """In a small batch, an unusual picture tames itself through batch norm's statistics. With
+        the stored ones it blows up into sure false alarms, unless the net has trained on those.
+        """
+        if self.rates and self.rates.anneals and task.net.from_scratch and progress >= _SETTLED:
+            for layer in task.modules():
+                if isinstance(layer, nn.BatchNorm2d):
+                    layer.eval()
 
     def rate_at(self, step: int, progress: float, history: Sequence[Record]) -> float:
         if self.rates is None:

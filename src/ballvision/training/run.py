@@ -38,6 +38,7 @@ class Run:
 
     def batch(self, process: int = 0) -> tuple[list[object], Generator]:
         """Seeding each step makes a resumed run draw what an unbroken one would."""
+        self._schedule.set_mode(self._task, self.progress)
         rng = np.random.default_rng([self._schedule.seed, self.state.step, process])
         return [self._draw(rng) for _ in range(self._schedule.batch_size)], rng
 

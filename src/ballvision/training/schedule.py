@@ -28,6 +28,9 @@ class Schedule:
     def optimizer(self, task: nn.Module) -> Stepper:
         return ConvOptimizer(task, self.weight_decay, self.muon)
 
+    def set_mode(self, task: nn.Module, progress: float) -> None:
+        """Before each step, for layers that behave differently as training goes on."""
+
     def rate_at(self, step: int, progress: float, history: Sequence[Record]) -> float:
         """A short warm-up, a plateau, and a straight line down to zero."""
         return self.learning_rate * min((step + 1) / self.warm_up_steps, 1, (1 - progress) / 0.7)
