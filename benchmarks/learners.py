@@ -15,7 +15,7 @@ import ballvision
 from ballvision.data.convert import convert
 from ballvision.data.folders import read_collection
 from ballvision.data.labels import LabelledPhoto
-from ballvision.detectors.onnx import OnnxDetector
+from ballvision.detectors.two_stage import TwoStageDetector
 from ballvision.evaluation.matching import match
 from ballvision.evaluation.scores import Counts, run, score
 from ballvision.training.contest import samples_of
@@ -43,7 +43,7 @@ def write_subset(source: Path, count: int, out: Path) -> None:
     )
 
 
-def _times_as_long(tuned: OnnxDetector, preset: str, photos: list[LabelledPhoto]) -> float:
+def _times_as_long(tuned: TwoStageDetector, preset: str, photos: list[LabelledPhoto]) -> float:
     """Against the nearest preset at the same input size, taking turns on the same frames."""
     shipped = ballvision.load(preset)
     shipped.card = replace(shipped.card, input_sizes=tuned.card.input_sizes)

@@ -139,7 +139,7 @@ def test_exports_agree_with_torch_and_with_the_shipped_files(mixture, tmp_path, 
 
     frame = finder_input(fit_within(image, 320))[None]
     grid = net.finder(torch.from_numpy(frame).permute(0, 3, 1, 2).float()).detach()
-    exported = ballvision.load(tmp_path / "float/rescue.onnx")._run(frame, np.array(False))
+    exported = ballvision.load(tmp_path / "float/rescue.onnx").finder(frame)
     assert np.allclose(exported, grid[:, :5], atol=1e-3)
 
     for name in PRESETS:

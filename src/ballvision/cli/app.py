@@ -17,7 +17,7 @@ _model = click.option(
     "--model",
     "-m",
     default="all",
-    help="rescue, tennis, soccer, all, an .onnx file or a Hough name.",
+    help="rescue, tennis, soccer, all, an .onnx file, an NCNN folder or a Hough name.",
 )
 _confidence = click.option(
     "--confidence", type=float, help="Least confidence, 0 to 1.  [default: the model's own]"
@@ -156,6 +156,16 @@ def benchmark(
     from ballvision.cli.benchmark import run_benchmark
 
     run_benchmark(models, threads, seconds, out, json)
+
+
+@app.command()
+@click.argument("model")
+@click.argument("out", type=Path)
+def export(model: str, out: Path) -> None:
+    """Write MODEL for NCNN into the new folder OUT, which then serves as a model."""
+    from ballvision.cli.export import run_export
+
+    run_export(model, out)
 
 
 @app.command()

@@ -7,13 +7,15 @@ from pathlib import Path
 from ballvision.core.errors import InputError, ModelError
 from ballvision.detectors.hough import NAMED_HOUGHS, Hough
 from ballvision.detectors.model_card import VERSION_KEY, WholeFrameCard
-from ballvision.detectors.onnx import OnnxDetector, open_session
+from ballvision.detectors.ncnn import CARD, load_ncnn
+from ballvision.detectors.onnx import open_session, two_stage
+from ballvision.detectors.two_stage import TwoStageDetector
 from ballvision.detectors.whole_frame import WholeFrameDetector
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 PRESET_NAMES = ("rescue", "tennis", "soccer", "all")
 MAX_THREADS = 256
-Loaded = OnnxDetector | WholeFrameDetector | Hough
+Loaded = TwoStageDetector | WholeFrameDetector | Hough
 
 
 def load(
@@ -25,8 +27,8 @@ def load(
     """A detector: call it with a BGR image to get its `Detections`.
 
     Args:
-        model: "rescue", "tennis", "soccer", the path of a ballvision .onnx file, or a Hough
-            setting such as "hough-50-40-50". Without it, the detector finds every kind of ball.
+        model: "rescue", "tennis", "soccer", the path of a ballvision .onnx file or NCNN folder,
+            or a Hough setting such as "hough-50-40-50". Without it, every kind of ball is found.
         threads: cores that the net may use for one frame.
         confidence: the least confidence to report, from 0 to 1. The default is the model's own.
     """
@@ -41,10 +43,12 @@ def load(
         return NAMED_HOUGHS[model.lower()]
     if isinstance(model, str) and model.lower() in PRESET_NAMES:
         model = WEIGHTS / f"{model.lower()}.onnx"
+    if isinstance(model, str | os.PathLike) and os.path.isfile(Path(model, CARD)):
+        return load_ncnn(Path(model), int(threads), confidence)
     if not (isinstance(model, str | os.PathLike) and os.path.isfile(model)):
         names = ", ".join([*PRESET_NAMES, *NAMED_HOUGHS])
         raise ModelError(f"{model}: no such model: expected {names}, or the path of an .onnx file")
     session = open_session(path := Path(model), int(threads))
     if session.get_modelmeta().custom_metadata_map.get(VERSION_KEY) == str(WholeFrameCard.FORMAT):
         return WholeFrameDetector.from_session(path, session, confidence)
-    return OnnxDetector(path, session, confidence)
+    return two_stage(path, session, confidence)

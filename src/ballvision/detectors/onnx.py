@@ -1,21 +1,16 @@
-"""Our detector, run from one ONNX file."""
+"""Models in ONNX Runtime."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
-from ballvision.core.arrays import Box, Floats, Image
-from ballvision.core.detections import Detections
-from ballvision.core.detector import as_bgr
+from ballvision.core.arrays import Floats, Image
 from ballvision.core.errors import ModelError
-from ballvision.detectors.boxes import clipped, distinct
-from ballvision.detectors.crops import Window, cut_crops
-from ballvision.detectors.grid import finder_input, fit_within, peaks
+from ballvision.detectors.crops import CROP_SIZE
 from ballvision.detectors.model_card import ModelCard
-
-_FINDER, _JUDGE = np.array(False), np.array(True)
-_DETAIL = 3  # times the finder's input: enough pixels for the judge to see the smallest ball
+from ballvision.detectors.two_stage import TwoStageDetector
 
 
 def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
@@ -28,83 +23,21 @@ def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
         raise ModelError(f"{path}: expected an ONNX model, but it does not load: {error}") from None
 
 
-class OnnxDetector:
-    """Finds candidates in a small copy of the frame, then judges each on a sharp crop."""
+def _run(session: onnxruntime.InferenceSession, judging: Floats, pixels: Image) -> Floats:
+    return session.run(["output"], {"pixels": pixels, "judging": judging})[0]
 
-    def __init__(
-        self, path: Path, session: onnxruntime.InferenceSession, confidence: float | None
-    ) -> None:
-        self.path, self._session = path, session
-        self.card = ModelCard.from_metadata(self._session.get_modelmeta().custom_metadata_map, path)
-        self.confidence = self.card.confidence if confidence is None else confidence
-        try:
-            blank = cut_crops([np.zeros((1, 1, 3), np.uint8)], [Window(0, 0, 1)])
-            fits = self._run(blank, _JUDGE).shape == (1, 4 + len(self.labels), 1, 1)
-        except Exception:  # as in open_session
-            fits = False
-        if not fits:
-            raise ModelError(f"{path}: expected a ballvision net for {', '.join(self.labels)}")
 
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return self.card.classes
-
-    @property
-    def name(self) -> str:
-        return self.path.stem
-
-    @property
-    def useful_side(self) -> int:
-        """A photo with a longer side than this shows it no more."""
-        return _DETAIL * self.card.input_sizes[0]
-
-    def __repr__(self) -> str:
-        return (
-            f"OnnxDetector({self.path.name!r}, labels={self.labels}, confidence={self.confidence})"
-        )
-
-    def __call__(self, image: Image, /) -> Detections:
-        pyramid = [as_bgr(image)]
-        for size in self.card.input_sizes:
-            pyramid.append(fit_within(pyramid[-1], size))
-        candidates = self._candidates(pyramid)
-        balls = self._judged(pyramid, candidates) if candidates else []
-        kept = distinct((box for _, box, _ in balls), most_iou=0.45, most_inside=0.8)
-        if not kept:
-            return Detections()
-        confidence, boxes, labels = zip(*(balls[row] for row in kept), strict=True)
-        return Detections(boxes, confidence, labels)
-
-    def _run(self, pixels: Image, judging: Floats) -> Floats:
-        return self._session.run(["output"], {"pixels": pixels, "judging": judging})[0]
-
-    def _candidates(self, pyramid: list[Image]) -> list[tuple[float, Box]]:
-        """Heat and box, in the frame's pixels."""
-        height, width = pyramid[0].shape[:2]
-        found = []
-        for level in pyramid[1:]:
-            grid = self._run(finder_input(level)[None], _FINDER)[0]
-            across, down = width / level.shape[1], height / len(level)
-            for heat, box in peaks(grid, self.card.candidate_threshold, self.card.max_candidates):
-                scaled = (box[0] * across, box[1] * down, box[2] * across, box[3] * down)
-                found.append((heat, clipped(scaled, width, height)))
-        found.sort(reverse=True)
-        return [found[row] for row in distinct((box for _, box in found), most_iou=0.5)]
-
-    def _judged(
-        self, pyramid: list[Image], candidates: list[tuple[float, Box]]
-    ) -> list[tuple[float, Box, str]]:
-        """Confidence, refined box and label of the candidates that pass, surest first."""
-        height, width = pyramid[0].shape[:2]
-        windows = [Window.around(box) for _, box in candidates]
-        verdicts = self._run(cut_crops(pyramid, windows), _JUDGE)[:, :, 0, 0].tolist()
-        balls, weight = [], self.card.heat_weight
-        for (heat, _), window, verdict in zip(candidates, windows, verdicts, strict=True):
-            chances = verdict[4:]
-            confidence = heat**weight * min(sum(chances), 1) ** (1 - weight)
-            if confidence >= self.confidence:
-                label = self.labels[chances.index(max(chances))]
-                balls.append(
-                    (confidence, clipped(window.decode(verdict[:4]), width, height), label)
-                )
-        return sorted(balls, reverse=True)
+def two_stage(
+    path: Path, session: onnxruntime.InferenceSession, confidence: float | None
+) -> TwoStageDetector:
+    card = ModelCard.from_metadata(session.get_modelmeta().custom_metadata_map, path)
+    finder, judge = (partial(_run, session, np.array(judging)) for judging in (False, True))
+    try:
+        blank = np.zeros((1, CROP_SIZE, CROP_SIZE, 3), np.uint8)
+        fits = judge(blank).shape == (1, 4 + len(card.classes), 1, 1)
+    except Exception:  # as in open_session
+        fits = False
+    if not fits:
+        raise ModelError(f"{path}: expected a ballvision net for {', '.join(card.classes)}")
+    threshold = card.confidence if confidence is None else confidence
+    return TwoStageDetector(path, path.stem, card, finder, judge, threshold)
