@@ -10,9 +10,19 @@ if TYPE_CHECKING:
     from ballvision.core.errors import BallvisionError
     from ballvision.core.overlay import draw
     from ballvision.data.photos import read_photo
+    from ballvision.data.searching import detect_photos
     from ballvision.detectors.loading import load
 
-__all__ = ["BallvisionError", "Dataset", "Detections", "Detector", "draw", "load", "read_photo"]
+__all__ = [
+    "BallvisionError",
+    "Dataset",
+    "Detections",
+    "Detector",
+    "detect_photos",
+    "draw",
+    "load",
+    "read_photo",
+]
 
 # Imported on first use, so that `ballvision --help` does not wait for NumPy and OpenCV.
 _MODULES = {
@@ -20,6 +30,7 @@ _MODULES = {
     "Dataset": "core.dataset",
     "Detections": "core.detections",
     "Detector": "core.detector",
+    "detect_photos": "data.searching",
     "draw": "core.overlay",
     "load": "detectors.loading",
     "read_photo": "data.photos",

@@ -1,10 +1,8 @@
 """ballvision detect"""
 
 import json
-import os
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
@@ -15,7 +13,9 @@ from ballvision.cli.console import complain, counted, progress, say
 from ballvision.core.detections import Detections
 from ballvision.core.errors import BallvisionError
 from ballvision.core.overlay import draw_onto
-from ballvision.data.photos import read_photo, read_reduced, write_photo
+from ballvision.core.parallel import ahead
+from ballvision.data.photos import read_photo, write_photo
+from ballvision.data.searching import search_frames, search_photo
 from ballvision.data.sources import CopyNames, Source, sources_in
 from ballvision.data.video import Video, recording
 from ballvision.detectors.loading import Loaded
@@ -23,7 +23,6 @@ from ballvision.ranging.calibration import read_calibration
 from ballvision.ranging.locate import diameters_of, locate
 
 Size = tuple[int, int]
-_WORKERS = min(4, os.cpu_count() or 1)
 
 
 class Found(NamedTuple):
@@ -85,20 +84,16 @@ class DetectRun:
         complain(error)
 
     def _jobs(self, sources: list[Source]) -> Iterator[Callable[[], None]]:
-        """In order. Decoding costs more than detecting, so the next photos run on other cores."""
+        """In order, while the next photos are searched on other cores."""
         names = CopyNames(self._save) if self._save else None
-        waiting: deque[Callable[[], None]] = deque()
-        with ThreadPoolExecutor(_WORKERS) as pool:
-            for source in sources:
-                copy = names.claim(source) if names else None
-                if source.kind == "photo":
-                    result = pool.submit(self._search_photo, source.path, copy).result
-                    waiting.append(partial(self._report_photo, source.path, result))
-                else:
-                    waiting.append(partial(self._search_video, source, copy))
-                if len(waiting) > 2 * _WORKERS:
-                    yield waiting.popleft()
-            yield from waiting
+        named = [(source, names.claim(source) if names else None) for source in sources]
+        photos = ((source.path, copy) for source, copy in named if source.kind == "photo")
+        searches = ahead(lambda photo: self._search_photo(*photo), photos)
+        for source, copy in named:
+            if source.kind == "photo":
+                yield partial(self._report_photo, source.path, next(searches).result)
+            else:
+                yield partial(self._search_video, source, copy)
 
     def _judged(self, balls: Detections, size: Size, source: object) -> Found:
         records = balls.records()
@@ -114,15 +109,10 @@ class DetectRun:
         )
 
     def _search_photo(self, path: Path, copy: Path | None) -> Found:
-        image, size = read_reduced(path, self._detector.useful_side)
-        balls = self._detector(image)
-        is_reduced = size != image.shape[1::-1]
-        if is_reduced:
-            scale = [size[0] / image.shape[1], size[1] / len(image)] * 2
-            balls = Detections(balls.xyxy * scale, balls.confidence, balls.label)
+        size, balls = search_photo(self._detector, path)
         found = self._judged(balls, size, path)
         if copy:
-            write_photo(copy, draw_onto(read_photo(path) if is_reduced else image, found.balls))
+            write_photo(copy, draw_onto(read_photo(path), found.balls))
         return found
 
     def _report_photo(self, path: Path, result: Callable[[], Found]) -> None:
@@ -132,12 +122,12 @@ class DetectRun:
         size = self._calibration.size if self._calibration else None
         video = Video(int(source.path.name) if source.kind == "camera" else source.path, size)
         length = min(filter(None, (video.length, self._frames)), default=0)
+        frames = islice(video, self._frames)
+        searched = search_frames(self._detector, frames, is_live=source.kind == "camera")
         with ExitStack() as stack:
             record = stack.enter_context(recording(copy, video.rate)) if copy else None
-            for number, frame in enumerate(progress(islice(video, self._frames), length, "frame")):
-                found = self._judged(
-                    self._detector(frame), (frame.shape[1], len(frame)), video.name
-                )
+            for number, (frame, balls) in enumerate(progress(searched, length, "frame")):
+                found = self._judged(balls, (frame.shape[1], len(frame)), video.name)
                 self._report(video.name, number, found)
                 if record:
                     record(draw_onto(frame, found.balls))

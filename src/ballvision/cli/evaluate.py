@@ -3,11 +3,13 @@
 import json
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from ballvision.cli.console import complain, counted, progress, say
 from ballvision.core.dataset import ANY_BALL
 from ballvision.core.errors import BallvisionError, InputError
+from ballvision.core.parallel import ahead
 from ballvision.data.classes import (
     class_names,
     match_classes,
@@ -21,7 +23,7 @@ from ballvision.data.splits import MANIFEST
 from ballvision.detectors.hough import Hough
 from ballvision.detectors.loading import Loaded
 from ballvision.evaluation.mistakes import mistake_sheet
-from ballvision.evaluation.scores import Scores, run, score
+from ballvision.evaluation.scores import Scores, outcome_of, score
 from ballvision.scenes.balls import LABELS
 
 
@@ -103,7 +105,8 @@ class EvaluateRun:
         dataset = open_dataset(folder, self._split)
         names = class_names(dataset)
         mapping = self._mapping(folder, names, alone)
-        outcomes = run(self._detector, progress(relabel(dataset, mapping), len(dataset), "photo"))
+        jobs = ahead(partial(outcome_of, self._detector), relabel(dataset, mapping))
+        outcomes = [job.result() for job in progress(jobs, len(dataset), "photo")]
         scores, model = score(outcomes), self._detector.name
         sheet = self._save / f"{folder.resolve().name}-{self._split}-{model}.mistakes.png"
         write_photo(sheet, mistake_sheet(outcomes))

@@ -1,7 +1,7 @@
 """Scores of a detector on a data set."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -70,12 +70,14 @@ class Scores:
         }
 
 
+def outcome_of(detector: Detector, sample: Sample) -> Outcome:
+    """Without masks, which are as large as the photo and count for no score here."""
+    image = sample.image()
+    return match(sample, (image.shape[1], len(image)), replace(detector(image), mask=None))
+
+
 def run(detector: Detector, samples: Iterable[Sample]) -> list[Outcome]:
-    outcomes = []
-    for sample in samples:
-        image = sample.image()
-        outcomes.append(match(sample, (image.shape[1], len(image)), detector(image)))
-    return outcomes
+    return [outcome_of(detector, sample) for sample in samples]
 
 
 def _plain_counts(outcome: Outcome) -> tuple[int, int, int]:
