@@ -10,10 +10,12 @@ from ballvision.nets.color import best_range
 from ballvision.nets.yolo_targets import assign, cluster_anchors, eiou_loss, fitting_anchors
 from ballvision.papers import zhao
 from ballvision.papers.catalog import RECIPES
+from ballvision.papers.laptop import for_a_laptop
 from ballvision.planning.clique import backtrack, maximum_clique
 from ballvision.study import grouping
 from ballvision.study.tables import greatest_distance
 from ballvision.training.paper_schedule import PaperSchedule
+from ballvision.training.paper_task import PaperTask
 
 
 def test_the_yolos_have_the_papers_sizes():
@@ -97,3 +99,13 @@ def test_a_collapsed_box_leaves_the_gradients_finite():
     pixels = torch.randint(255, (2, 64, 64, 3), dtype=torch.uint8)
     sum(net.losses(pixels, truths).values()).backward()
     assert all(each.grad.isfinite().all() for each in net.heads.parameters())
+
+
+@pytest.mark.parametrize(("name", "freezes"), [("yolov5s-ghost", True), ("unet-resnet18", False)])
+def test_a_short_run_from_random_weights_freezes_batch_norm_halfway(name, freezes):
+    recipe = for_a_laptop(RECIPES[name])
+    task = PaperTask(build(recipe, ["ball"], pretrained=False)).train()
+    norms = [each for each in task.modules() if isinstance(each, torch.nn.BatchNorm2d)]
+    for progress, is_frozen in ((0.49, False), (0.5, freezes)):
+        PaperSchedule(rates=recipe.optimizer).set_mode(task, progress)
+        assert {each.training for each in norms} == {not is_frozen}

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from onnx import numpy_helper
 from onnxruntime import quantization
 
 from ballvision.core.arrays import Image
+from ballvision.detectors.model_card import WholeFrameCard
 
 _SMALLEST_PRUNED = 4096  # weights in a layer: the first, last and depthwise ones have none to spare
 
@@ -30,6 +32,13 @@ def set_tolerance(source: Path, out: Path, tolerance: float) -> None:
     model = onnx.load(source)
     (tensor,) = (each for each in model.graph.initializer if each.name == "tolerance")
     tensor.CopyFrom(numpy_helper.from_array(np.array([tolerance], np.float32), tensor.name))
+    onnx.save(model, out)
+
+
+def set_input_size(source: Path, out: Path, side: int) -> None:
+    model = onnx.load(source)
+    card = WholeFrameCard.from_metadata({p.key: p.value for p in model.metadata_props}, source)
+    onnx.helper.set_model_props(model, replace(card, input_size=side).to_metadata())
     onnx.save(model, out)
 
 

@@ -124,6 +124,11 @@ def tolerant(base: Entrant, tolerance: float, store: Store) -> Entrant:
     return _edited(base, f"tolerance-{tolerance:g}", {"tolerance": tolerance}, edit, store)
 
 
+def seeing(base: Entrant, side: int, store: Store) -> Entrant:
+    edit = partial(edits.set_input_size, side=side)
+    return _edited(base, f"{side}-px", {"input_size": side}, edit, store)
+
+
 def circles(hough: Hough, name: str | None = None, only: str | None = None) -> Entrant:
     facts = {"parameters": 0, "training": f"tuned on {only} val" if only else "none"}
     return Entrant(name or hough.name, "Hough", asdict(hough), lambda: (hough, facts), only=only)

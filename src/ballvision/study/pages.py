@@ -44,10 +44,12 @@ class Page:
         self.say(f"## {_plain(title)}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines))
 
     def figure(self, title: str, file: str) -> None:
-        """The current one. Pictures of scenes are far smaller as .jpg than as .png."""
-        with replacing(path := self._path.with_name(file)) as scratch:
-            plt.savefig(scratch, dpi=90)
-        plt.close()
+        """The one just drawn, or else the stored one. Scenes are far smaller as .jpg."""
+        path = self._path.with_name(file)
+        if plt.get_fignums():
+            with replacing(path) as scratch:
+                plt.savefig(scratch, dpi=90)
+            plt.close()
         self._add(f"## {title}\n\n![{title}]({file})")
         display(Markdown(f"## {title}"), Image(path))
 

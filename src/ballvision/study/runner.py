@@ -60,6 +60,10 @@ class Study:
     def tolerant(self, base: Entrant, tolerance: float) -> Entrant:
         return entrants.tolerant(base, tolerance, self._store)
 
+    def seeing(self, base: Entrant, side: int) -> Entrant:
+        """With frames resized to that longer side."""
+        return entrants.seeing(base, side, self._store)
+
     def ours(self) -> list[Entrant]:
         """As shipped, and then trained on the study's photos."""
         preset, budgets = self.profile.subject.name, (None, self.profile.minutes)
@@ -103,6 +107,13 @@ class Study:
         listed, pictures = self.photos.pictures(split)
         rows = [k for k, p in enumerate(listed) if (source_of(p) == RENDERED) == (kind == RENDERED)]
         return list(map(pictures.picture, evenly_spaced(rows, most)))
+
+    def must_draw(self, file: str, methods: Sequence[Entrant]) -> bool:
+        """A stored picture stands while all its nets are gone, as their stored scores do."""
+        for each in methods:
+            self.result(each)  # trains one whose scores are outdated
+        is_at_hand = (self._store.has_net(each.name, each.settings) for each in methods)
+        return any(is_at_hand) or not (self.reports / file).exists()
 
     def guess(self, entrant: Entrant, picture: Picture, confidence: float | None = None) -> Picture:
         return as_picture(picture.image, self.detector(entrant, confidence)(picture.image))

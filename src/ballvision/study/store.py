@@ -32,6 +32,9 @@ class Store:
         write_json(path, {"key": self.key(settings)} | about | make())
         return json.loads(path.read_text(encoding="utf-8"))
 
+    def has_net(self, name: str, settings: object) -> bool:
+        return (self._cache / self.key(settings) / f"{name}.json").exists()
+
     def net(
         self, name: str, settings: object, make: Callable[[Path], Record | None]
     ) -> tuple[Path, Record]:
