@@ -63,8 +63,8 @@ reproduce: .venv/backbones-$(PROFILE) ## Run every notebook headlessly: PROFILE=
 badges: ## Point the notebooks' Colab links at REPO=owner/name
 	$(PYTHON) scripts/badges.py notebooks "$$REPO"
 
-benchmark: .venv/ready data/processed/yolo/ready ## Time the presets against YOLO26n and Hough: reports/speed.md
-	.venv/bin/python -m benchmarks.speed data/processed/yolo "$$DATASETS" reports
+benchmark: .venv/ready data/processed/yolo/ready ## Time every feature, and the presets against YOLO26n: reports/speed.md
+	.venv/bin/python -m benchmarks.speed data/processed/yolo .venv-yolo/bin/python "$$DATASETS" reports
 
 benchmark-robot: .venv/ready ## Time and score the robot's loop in simulation: reports/robot.md
 	.venv/bin/python -m benchmarks.robot reports
@@ -81,7 +81,7 @@ weights: .venv/ready ## Retrain the shipped weights with DATASETS; run it again 
 		-m ballvision.training.shipped "$$DATASETS"
 
 .venv-base/ready: PACKAGES = --editable .
-.venv/ready: PACKAGES = --editable ".[train,data,notebooks,pi,dev]"
+.venv/ready: PACKAGES = --editable ".[train,data,notebooks,ncnn,pi,dev]"
 .venv-oldest/ready: override PYTHON = $(OLDEST_PYTHON)
 .venv-oldest/ready: PACKAGES = . "numpy==1.24.*" pytest hypothesis
 .venv-base/ready .venv/ready .venv-oldest/ready: pyproject.toml .python-version
@@ -97,7 +97,7 @@ weights: .venv/ready ## Retrain the shipped weights with DATASETS; run it again 
 	.venv/bin/python -m ballvision.study.backbones $*
 	touch $@
 
-# Ultralytics is AGPL, so it lives in an environment of its own and only exports the peer.
+# Ultralytics is AGPL, so it lives in an environment of its own and only serves as a peer.
 data/processed/yolo/ready: benchmarks/export_yolo.py
 	$(PYTHON) -m venv .venv-yolo
 	.venv-yolo/bin/pip install --quiet "ultralytics>=8.4" onnx onnxruntime onnxslim

@@ -12,10 +12,11 @@ import numpy as np
 import ballvision
 from ballvision.core.arrays import Image
 from ballvision.data.folders import open_dataset
+from ballvision.detectors.ncnn_export import export_ncnn
 from ballvision.scenes.sampling import random_rendering
 from benchmarks.peers import Yolo
 
-FRAMES, ROUNDS = 40, 5
+FRAMES, ROUNDS = 40, 3
 CASES = {  # the rendered place, the real set and YOLO26n's input for each preset
     "rescue": ("rescue", "rescue-airborne", "320x256"),
     "tennis": ("court", "tennis-phone", "640x480"),
@@ -61,9 +62,10 @@ def _race(methods: dict[str, Callable[[Image], object]], frames: Sequence[Image]
     }
 
 
-def frame_times(yolo_folder: Path, datasets: Path) -> list[dict[str, Any]]:
+def frame_times(yolo_folder: Path, datasets: Path, scratch: Path) -> list[dict[str, Any]]:
     results = []
     for preset, (place, real_set, size) in CASES.items():
+        export_ncnn(ballvision.load(preset), ncnn := scratch / f"{preset}-ncnn")
         inputs = {f"rendered {place}": rendered_frames(place)}
         if (datasets / real_set).is_dir():
             inputs[real_set] = _real_frames(datasets / real_set)
@@ -71,6 +73,7 @@ def frame_times(yolo_folder: Path, datasets: Path) -> list[dict[str, Any]]:
             cv2.setNumThreads(threads)
             methods = {
                 "ours": ballvision.load(preset, threads=threads),
+                "ncnn": ballvision.load(ncnn, threads=threads),
                 "yolo": Yolo(yolo_folder / f"{size}.onnx", threads),
                 "yolo_int8": Yolo(yolo_folder / f"{size}-int8.onnx", threads),
             } | ({"hough": ballvision.load("hough-50-40-50")} if preset == "rescue" else {})
