@@ -42,8 +42,10 @@ def test_photos_come_back_in_order_and_in_their_own_pixels(victims, photo, tmp_p
     cv2.imwrite(str(large := tmp_path / "large.jpg"), cv2.resize(victims.image, None, fx=5, fy=5))
     detector = ballvision.load("rescue")
     found = ballvision.detect_photos(detector, [large, str(photo), tmp_path / "gone.jpg"])
-    for scale in (5, 1):
-        centers = np.sort(next(found).center, axis=0) / scale
+    for scale, expected in ((5, large), (1, photo)):
+        path, balls = next(found)
+        centers = np.sort(balls.center, axis=0) / scale
+        assert path == expected
         assert centers == pytest.approx(np.sort(victims.truth.center, axis=0), abs=3)
     with pytest.raises(ballvision.BallvisionError, match=r"gone\.jpg"):
         next(found)

@@ -25,7 +25,12 @@ def ahead(
                 waiting.append(pool.submit(work, item))
                 if len(waiting) > lead:
                     yield waiting.popleft()
+            while waiting:
+                yield waiting.popleft()
         except Exception:
-            yield from waiting
+            while waiting:
+                yield waiting.popleft()
             raise
-        yield from waiting
+        finally:
+            for unwanted in waiting:  # or Ctrl-C would wait for them all
+                unwanted.cancel()

@@ -24,12 +24,12 @@ def search_photo(detector: Detector, path: Path) -> tuple[tuple[int, int], Detec
 
 def detect_photos(
     detector: Detector, paths: Iterable[str | os.PathLike[str]]
-) -> Iterator[Detections]:
-    """Each photo's balls in turn, on every core. A JPEG is decoded no larger than is useful."""
+) -> Iterator[tuple[Path, Detections]]:
+    """Each photo and its balls, in order. It uses every core, and decodes a large JPEG smaller."""
     if isinstance(paths, str | os.PathLike):
         raise InputError(f"{paths}: expected a list of photos, such as Path(folder).glob('*.jpg')")
-    jobs = ahead(lambda path: search_photo(detector, Path(path)), paths)
-    return (job.result()[1] for job in jobs)
+    jobs = ahead(lambda path: (path, search_photo(detector, path)[1]), map(Path, paths))
+    return (job.result() for job in jobs)
 
 
 def search_frames(

@@ -1,9 +1,7 @@
 """What a labelled set holds, and what is wrong with it."""
 
-import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -12,13 +10,14 @@ import numpy as np
 
 from ballvision.core.arrays import Image
 from ballvision.core.errors import InputError
+from ballvision.core.parallel import ahead
 from ballvision.data.duplicates import THUMBNAIL, near_duplicates, thumbnail
 from ballvision.data.folders import Collection
 from ballvision.data.photos import read_reduced
 from ballvision.data.splits import SPLITS
 from ballvision.data.survey import Problem
 
-_BATCH = 256  # a pending job for every photo would outweigh the thumbnails
+_LEAD = 256  # thumbnails are small, so many may wait
 
 
 def _thumbnail(path: Path) -> Image | Problem:
@@ -28,21 +27,14 @@ def _thumbnail(path: Path) -> Image | Problem:
         return Problem(path, str(error))
 
 
-def _thumbnails(paths: list[Path]) -> Iterator[Image | Problem]:
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        for start in range(0, len(paths), _BATCH):
-            yield from pool.map(_thumbnail, paths[start : start + _BATCH])
-
-
 def summarize(
     collection: Collection, watch: Callable[[Iterable[Any]], Iterable[Any]] = iter
 ) -> dict[str, Any]:
     """Plain values, ready for JSON. Every labelled photo is decoded, under `watch`."""
     photos, problems = collection.photos, list(collection.problems)
     small: dict[str, dict[str, Image]] = {split: {} for split in SPLITS}
-    for result, photo in zip(
-        watch(_thumbnails([each.path for each in photos])), photos, strict=True
-    ):
+    jobs = ahead(_thumbnail, [each.path for each in photos], _LEAD)
+    for result, photo in zip(watch(job.result() for job in jobs), photos, strict=True):
         if isinstance(result, Problem):
             problems.append(result)
         else:
