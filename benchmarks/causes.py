@@ -23,7 +23,9 @@ def causes(outcomes: Iterable[Outcome], lenient: Detector) -> Counter[str]:
     """`lenient` is the same detector at a confidence of 0."""
     counts: Counter[str] = Counter()
     for outcome in outcomes:
-        touching = box_iou(outcome.found.xyxy, outcome.sample.truth.xyxy) > _TOUCHING
+        boxes, truth = outcome.found.xyxy, outcome.sample.truth
+        holds = ((boxes[:, None, :2] <= truth.center) & (truth.center <= boxes[:, None, 2:])).all(2)
+        touching = holds | (box_iou(boxes, truth.xyxy) > _TOUCHING)
         counts.update(_ON_A_BALL if row.any() else _ELSEWHERE for row in touching[~outcome.is_hit])
         if (missed := ~outcome.is_found).any():
             is_proposed = outcome_of(lenient, outcome.sample).is_found[missed]

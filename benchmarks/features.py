@@ -42,9 +42,9 @@ def _photos(inputs: Inputs, labelled: bool = True) -> Path:
     """A YOLO folder of different 320x240 photos, a fifth of them in val."""
     frames, folder = rendered_frames("rescue", 20), inputs.out
     for number in range(inputs.count):
-        split = folder / ("valid" if number % 5 == 0 else "train")
+        split = folder / ("valid" if number // 20 % 5 == 0 else "train")
         left, top = number // 20 % 40 * 8, number // 800 * 8
-        photo = frames[number // 5 % 20][top : top + 240, left : left + 320]
+        photo = frames[number % 20][top : top + 240, left : left + 320]
         write_photo(split / "images" / f"{number}.jpg", photo)
         if labelled:
             (split / "labels").mkdir(exist_ok=True)
@@ -95,7 +95,7 @@ FEATURES = (
         "data convert {source} {out} --to coco",
     ),
     Feature(
-        "Evaluate",
+        "Evaluate (in Python, on one core)",
         200,
         "photos",
         _photos,

@@ -63,3 +63,5 @@ def run_simulate(simulation: Simulation, count: int, video: Path | None, as_json
     for outcome in sorted(outcomes.keys() - {"reached"}):
         numbers = (str(k) for k, trial in enumerate(trials) if trial.outcome == outcome)
         say(f"  {outcome}: trial {', '.join(numbers)}")
+    if video:
+        say(f"Wrote {video}")

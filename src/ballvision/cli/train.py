@@ -10,7 +10,6 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ballvision.cli.console import say
-from ballvision.core.errors import require_extra
 
 
 def run_train(
@@ -24,7 +23,6 @@ def run_train(
     as_json: bool,
 ) -> None:
     started = time.monotonic()  # importing torch takes seconds, and they count
-    require_extra("train", "Training", "torch", "accelerate", "onnx", "matplotlib", "jinja2")
     tell = partial(say, stream=sys.stderr)
     try:
         from ballvision.training.finetune import train

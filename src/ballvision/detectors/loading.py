@@ -47,7 +47,9 @@ def load(
         return load_ncnn(Path(model), int(threads), confidence)
     if not (isinstance(model, str | os.PathLike) and os.path.isfile(model)):
         names = ", ".join([*PRESET_NAMES, *NAMED_HOUGHS])
-        raise ModelError(f"{model}: no such model: expected {names}, or the path of an .onnx file")
+        raise ModelError(
+            f"{model}: no such model: expected {names}, an .onnx file or an NCNN folder"
+        )
     session = open_session(path := Path(model), int(threads))
     if session.get_modelmeta().custom_metadata_map.get(VERSION_KEY) == str(WholeFrameCard.FORMAT):
         return WholeFrameDetector.from_session(path, session, confidence)

@@ -16,6 +16,7 @@ from onnx import helper, numpy_helper
 from ballvision.core.arrays import Floats
 from ballvision.core.errors import InputError
 from ballvision.core.files import replacing, write_json
+from ballvision.detectors.loading import Loaded
 from ballvision.detectors.ncnn import CARD, DIGEST_KEY, LAYERS, WEIGHTS, digest
 from ballvision.detectors.two_stage import TwoStageDetector
 
@@ -100,9 +101,9 @@ def _folded(path: Path) -> onnx.GraphProto:
         return onnx.load(options.optimized_model_filepath).graph
 
 
-def export_ncnn(detector: object, out: Path) -> None:
+def export_ncnn(detector: Loaded, out: Path) -> None:
     if not (isinstance(detector, TwoStageDetector) and detector.path.is_file()):
-        raise InputError(f"{detector}: only a preset, or the .onnx file of our own net, exports")
+        raise InputError(f"{detector.name}: only a preset or our own net's .onnx file exports")
     if out.exists():
         raise InputError(f"{out}: expected the name of a new folder")
     graph = _folded(detector.path)

@@ -49,8 +49,12 @@ def _ablation() -> list[Recipe]:
 
 ABLATION = tuple(_ablation())
 RIVALS = (
-    _recipe("yolov5s-mobilenet", YoloV5("mobilenet"), "MobileNetV3-Small under YOLOv5s's neck"),
-    _recipe("yolov5s-shufflenet", YoloV5("shufflenet"), "ShuffleNetV2 1.0x under YOLOv5s's neck"),
+    _recipe(
+        "yolov5s-mobilenet", YoloV5("mobilenet"), "MobileNetV3-Small under YOLOv5s's neck", *_YOLO
+    ),
+    _recipe(
+        "yolov5s-shufflenet", YoloV5("shufflenet"), "ShuffleNetV2 1.0x under YOLOv5s's neck", *_YOLO
+    ),
     replace(
         _recipe("ssdlite", SsdLite(smallest_box=0.05), "SSDlite stands for the paper's SSD"),
         input_size=320,

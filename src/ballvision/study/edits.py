@@ -12,6 +12,7 @@ from onnxruntime import quantization
 
 from ballvision.core.arrays import Image
 from ballvision.detectors.model_card import WholeFrameCard
+from ballvision.training.export import Feeds
 
 _SMALLEST_PRUNED = 4096  # weights in a layer: the first, last and depthwise ones have none to spare
 
@@ -42,14 +43,6 @@ def set_input_size(source: Path, out: Path, side: int) -> None:
     onnx.save(model, out)
 
 
-class _Frames(quantization.CalibrationDataReader):
-    def __init__(self, frames: Iterable[Image]) -> None:
-        self._inputs = ({"pixels": frame[None]} for frame in frames)
-
-    def get_next(self) -> dict[str, Image] | None:
-        return next(self._inputs, None)
-
-
 def quantize(source: Path, out: Path, frames: Iterable[Image]) -> None:
     """Its convolutions, to int8. `frames` are typical inputs, resized and padded."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -58,7 +51,7 @@ def quantize(source: Path, out: Path, frames: Iterable[Image]) -> None:
         quantization.quantize_static(
             prepared,
             out,
-            _Frames(frames),
+            Feeds("pixels", (frame[None] for frame in frames)),
             op_types_to_quantize=["Conv"],
             per_channel=True,
             reduce_range=True,  # as for our own net

@@ -1,1 +1,5 @@
-"""Training and export. Needs torch."""
+"""Training and export."""
+
+from ballvision.core.errors import require_extra
+
+require_extra("train", "Training", "torch", "accelerate", "onnx", "matplotlib", "jinja2")

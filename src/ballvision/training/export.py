@@ -4,7 +4,7 @@ import copy
 import io
 import tempfile
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,13 +68,14 @@ class _JudgeOutput(nn.Module):
         return torch.cat([verdict[:, :4], torch.conv2d(verdict[:, 4:].softmax(1), self.sums)], 1)
 
 
-class _Batches(quantization.CalibrationDataReader):
-    def __init__(self, images: Image) -> None:
-        self._batches = iter(np.array_split(images, -(-len(images) // 16)))
+class Feeds(quantization.CalibrationDataReader):
+    """The batches that ONNX Runtime's quantiser gives to the input `name`."""
+
+    def __init__(self, name: str, batches: Iterable[Image]) -> None:
+        self._feeds = ({name: batch} for batch in batches)
 
     def get_next(self) -> dict[str, Image] | None:
-        batch = next(self._batches, None)
-        return None if batch is None else {"input": batch.transpose(0, 3, 1, 2).astype(np.float32)}
+        return next(self._feeds, None)
 
 
 def traced(module: nn.Module, example: Tensor, axes: dict[str, dict[int, str]]) -> onnx.ModelProto:
@@ -99,15 +100,15 @@ def _quantized(model: onnx.ModelProto, calibration: Image) -> onnx.ModelProto:
     names = [node.name for node in model.graph.node]
     head = next((place for place, name in enumerate(names) if "/judge/head/" in name), len(names))
     # With both extremes present the input's scale is one, so raw pixels are its int8 form.
-    calibration = calibration.copy()
-    calibration[0, 0, 0, :2] = 0, 255
+    planes = calibration.transpose(0, 3, 1, 2).astype(np.float32)
+    planes[0, :2, 0, 0] = 0, 255
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
         quantization.quant_pre_process(model, source, skip_symbolic_shape=True)
         quantization.quantize_static(
             source,
             result,
-            _Batches(calibration),
+            Feeds("input", np.array_split(planes, -(-len(planes) // 16))),
             quantization.QuantFormat.QOperator,
             per_channel=True,
             reduce_range=True,  # full 8-bit weights overflow on x86 processors without VNNI
