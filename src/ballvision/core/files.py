@@ -10,13 +10,30 @@ from ballvision.core.errors import InputError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds."""
+def blaming(name: Path | str) -> Iterator[None]:
+    """A failed write names no file, a scratch file or a copy's source. Make it name this one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(name)) from None
+
+
+@contextmanager
+def replacing(path: Path, sync: bool = False) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds.
+
+    A power cut can leave a new name on an empty file, so it first waits for the disk if an earlier
+    file is at stake. `sync` says that one is, under another name.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".partial-{os.getpid()}-{os.urandom(4).hex()}{path.suffix}")
     try:
-        yield scratch
-        scratch.replace(path)
+        with blaming(path):
+            yield scratch
+            if sync or path.exists():
+                with scratch.open("r+b") as file:
+                    os.fsync(file.fileno())
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 

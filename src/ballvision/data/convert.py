@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ballvision.core.errors import InputError
+from ballvision.core.files import blaming
 from ballvision.data.folders import Collection
 from ballvision.data.formats import coco, labelme, yolo
 from ballvision.data.labels import LabelledPhoto
@@ -54,7 +55,7 @@ def convert(collection: Collection, out: Path, format: str) -> None:
     photos = list(_placed(collection.photos))
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out.parent) as scratch:
+    with blaming(out), tempfile.TemporaryDirectory(prefix=".partial-", dir=out.parent) as scratch:
         folder = Path(scratch, "set")
         for photo in photos:
             (folder / photo.name).parent.mkdir(parents=True, exist_ok=True)

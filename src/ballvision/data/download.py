@@ -49,12 +49,12 @@ def _digest(content: bytes) -> str:
 
 def _store(path: Path, content: bytes) -> None:
     """A different file in that place may be someone's work, so it is kept under another name."""
-    if path.exists():
-        if (present := path.read_bytes()) == content:
-            return
-        path.replace(path.with_name(f"{path.name}.{_digest(present)[:8]}.bak"))
+    if (present := path.read_bytes() if path.exists() else None) == content:
+        return
     with replacing(path) as scratch:
         scratch.write_bytes(content)
+        if present is not None:
+            path.replace(path.with_name(f"{path.name}.{_digest(present)[:8]}.bak"))
 
 
 def _address(name: str, row: Row, mirror: str | None) -> str:

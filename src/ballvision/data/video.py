@@ -98,23 +98,30 @@ class Video:
 @contextmanager
 def recording(path: Path, rate: float) -> Iterator[Callable[[Image], None]]:
     """Yield a function that adds a frame. The frames so far are kept even if the block fails."""
-    writer = cv2.VideoWriter()
+    writer, scratch = cv2.VideoWriter(), None
+    failure = InputError(f"{path}: the video cannot be written. Is the disk full?")
     with ExitStack() as stack:
 
         def add(frame: Image) -> None:
-            if not writer.isOpened():
+            nonlocal scratch
+            if not scratch:
                 scratch, codec = (
                     stack.enter_context(replacing(path)),
                     cv2.VideoWriter.fourcc(*"mp4v"),
                 )
                 if not writer.open(str(scratch.absolute()), codec, rate, frame.shape[1::-1]):
-                    raise InputError(f"{path}: the video cannot be written")
-            writer.write(frame)
+                    raise failure
+            if writer.write(frame) is False:  # OpenCV 4 gives None either way
+                raise failure
 
         try:
             yield add
         finally:
-            was_open = writer.isOpened()
             writer.release()
-            if was_open:
-                stack.close()
+            # OpenCV reports no failure to write the index, without which no frame can be played.
+            if scratch and not (
+                cv2.VideoCapture(str(scratch.absolute()), cv2.CAP_FFMPEG).isOpened()
+                and _has_stated_size(scratch)
+            ):
+                raise failure
+            stack.close()
