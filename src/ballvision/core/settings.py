@@ -44,7 +44,10 @@ def checked(value: Any, kind: Any, where: str) -> Any:
             _NAMES[kind],
         )
     else:
-        fits, expected = type(value) is kind, _NAMES[kind]
+        fits, expected = (
+            type(value) is kind and (kind is not str or "\0" not in value),
+            _NAMES[kind],
+        )
     if not fits:
         raise InputError(f"{where}: expected {expected}, got {value!r:.60}")
     return value

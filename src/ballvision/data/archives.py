@@ -26,9 +26,18 @@ def unpacked(path: Path) -> Path:
                     f"{path}: unpacks to over {MAX_FILES:,} files, {MAX_BYTES // 10**9} GB "
                     f"or {MAX_RATIO} times its size"
                 )
-            for each in members:  # older PowerShell writes backslashes
-                each.filename = each.filename.replace("\\", "/")
+            for each in members:
+                # Python unpacks the other methods without heeding the stated size.
+                if each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise InputError(f"{path}: not compressed with Deflate. Unpack it first")
+                each.filename = each.filename.replace("\\", "/")  # as older PowerShell writes
             archive.extractall(folder, members)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{path}: expected a folder or a sound zip file: {error}") from None
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be unpacked into {folder.parent}: {error.strerror}"
+        ) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise InputError(f"{path}: expected a folder or a sound zip file: {error!s:.200}") from None
     return folder

@@ -12,6 +12,7 @@ from ballvision.data.photos import photo_size
 from ballvision.data.survey import Survey
 
 _WITH_POINTS = ("points", "labelme", "vgg")
+_MOST_SHAPES = 2000  # two files' shapes for a photo are compared in pairs
 _HAIR = 0.05  # of the photo's side: a box that passes the edge by less is clipped
 
 
@@ -21,6 +22,8 @@ def _fitted(claim: Claim, size: tuple[int, int], survey: Survey) -> list[Shape]:
     about = f"{claim.photo.name} is {width}x{height}"
     if claim.size and claim.size != size:
         raise ValueError(f"{about}, but is labelled as {claim.size[0]:g}x{claim.size[1]:g}")
+    if len(claim.shapes) > _MOST_SHAPES:
+        raise ValueError(f"over the limit of {_MOST_SHAPES:,} shapes for {claim.photo.name}")
     across, down = size if claim.relative else (1, 1)
     for shape in claim.shapes:
         left, right = shape.box[0] * across, shape.box[2] * across

@@ -68,7 +68,8 @@ def read_collection(source: str | os.PathLike[str]) -> Collection:
         survey.claims += (Claim(photo, root / MANIFEST, "") for photo in assignment.stated)
     if not (survey.claims or survey.problems):
         cause = "found no labels for its photos" if survey.photos else "found no photos"
-        hint = f"; labels name absent photos such as {min(survey.absent)}" if survey.absent else ""
+        example = min(survey.absent, default="")
+        hint = f"; labels name absent photos such as {example:.200}" if example else ""
         advice = f"Expected one folder that holds both, with labels as {FORMAT_NAMES}"
         survey.problems.append(Problem(root, f"{root}: {cause}{hint}. {advice}"))
     if (

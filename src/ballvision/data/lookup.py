@@ -10,6 +10,7 @@ Parts = tuple[str, ...]
 LABEL_FOLDERS = frozenset(
     "mask masks label labels annotations segmentationclass segmentationobject".split()
 )
+_DEEPEST = 100  # parts of a written path that count, as the search is quadratic in them
 _SPLIT_NAME = re.compile(r"(train|val|test)(ing|id|idation|\d{4})?", re.IGNORECASE)
 
 
@@ -50,7 +51,7 @@ class PhotoIndex:
 
     def find(self, written: object, label_file: Path) -> Path | None:
         """The photo whose path ends most like the written one, and then the nearest to the file."""
-        parts = _parts(written)
+        parts = _parts(written)[-_DEEPEST:]
         endings = (parts[start:] for start in range(len(parts)))
         ending = next((each for each in endings if each in self._by_ending), None)
         if ending is None:

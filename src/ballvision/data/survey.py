@@ -1,11 +1,13 @@
 """A folder while its label files are read: its files, what they claim, and what is wrong."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import cv2
 
 from ballvision.core.errors import InputError
 from ballvision.data.labels import Claim
@@ -14,6 +16,7 @@ from ballvision.data.photos import PHOTO_SUFFIXES
 
 # What other tools and our own draw and predict: they repeat the photos' names, and are no labels.
 _OUTPUT = re.compile(r"(^|/)runs/(detect|segment|train)/|visuali[sz]ation/|\.annotated[.-]", re.I)
+_MOST_PROBLEMS = 1000  # for each file
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Survey:
         self.root = root
         self.claims: list[Claim] = []
         self.problems: list[Problem] = []
+        self._problem_counts: Counter[Path] = Counter()
         self.absent: set[str] = set()  # photos that have labels, but are not here
         self.splits: dict[Path, str] = {}  # where a label file states one
         self._by_suffix = defaultdict(list)
@@ -72,15 +76,26 @@ class Survey:
 
     @contextmanager
     def reading(self, file: Path, place: str = "") -> Iterator[None]:
-        """Note a missing field or a wrong value in the block as a problem, and go on."""
-        where = f"{file}, {place}" if place else str(file)
+        """Note a missing field or a wrong value in the block as a problem, and go on.
+
+        A block for a `place` lies within one for its file, which it ends if that is hopeless.
+        """
+        if place and self._problem_counts[file] >= _MOST_PROBLEMS:
+            raise ValueError(f"after {_MOST_PROBLEMS:,} problems, the rest of it is not read")
+        where = f"{file}, {place:.200}" if place else str(file)
         try:
             yield
         except InputError as error:
-            self.problems.append(Problem(file, str(error)))
+            message = str(error)
         except KeyError as error:
-            self.problems.append(Problem(file, f"{where}: {error} is missing"))
+            message = f"{where}: {error} is missing"
         except OSError as error:
-            self.problems.append(Problem(file, f"{where}: {error.strerror}"))
+            message = f"{where}: {error.strerror}"
+        except (MemoryError, cv2.error):  # OpenCV reports a failed allocation as its own error
+            message = f"{where}: too large to read in this machine's memory"
         except (ValueError, TypeError, IndexError, AttributeError, RecursionError) as error:
-            self.problems.append(Problem(file, f"{where}: {' '.join(str(error).split())}"))
+            message = f"{where}: {' '.join(str(error)[:500].split())}"
+        else:
+            return
+        self._problem_counts[file] += 1
+        self.problems.append(Problem(file, message))

@@ -4,20 +4,29 @@ import csv
 import io
 import math
 import re
+from collections import ChainMap
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ballvision.core.errors import InputError
 
 MAX_BYTES, MAX_SETTINGS_BYTES = 500_000_000, 1_000_000
+MAX_LINES, MAX_NAME = 1_000_000, 200
 SURPLUS = "surplus cells"  # a row's key for those past the header's end
 NOTES = re.compile("readme|licen[cs]e|credits|notes", re.IGNORECASE)  # files that hold no labels
-Row = dict[str, str]
+Row = Mapping[str, str]
+
+
+def check_size(path: Path, most_bytes: int = MAX_BYTES) -> None:
+    if path.is_char_device():  # which states no size, and may never end
+        raise InputError(f"{path}: expected a file, but it is a device")
+    if path.stat().st_size > most_bytes:
+        raise InputError(f"{path}: over the limit of {most_bytes / 10**6:g} MB for such a file")
 
 
 def read_text(path: Path, most_bytes: int = MAX_BYTES) -> str:
-    if path.stat().st_size > most_bytes:
-        raise InputError(f"{path}: over the limit of {most_bytes // 10**6} MB for such a file")
+    check_size(path, most_bytes)
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -33,21 +42,27 @@ def read_table(path: Path, *required: str) -> list[tuple[int, Row]] | None:
     return table_in(read_text(path), path, *required)
 
 
-def _row(header: list[str], cells: list[str]) -> Row:
-    row = dict(zip(header, cells + [""] * len(header), strict=False))
-    return row | {SURPLUS: surplus} if (surplus := "".join(cells[len(header) :])) else row
+def _row(header: list[str], blank: dict[str, str], cells: list[str]) -> Row:
+    """Short rows share `blank`, so that a wide header does not multiply their size."""
+    row = dict(zip(header, cells, strict=False))
+    if surplus := "".join(cells[len(header) :]):
+        row[SURPLUS] = surplus
+    return ChainMap(row, blank) if len(cells) < len(header) else row
 
 
 def table_in(text: str, path: Path, *required: str) -> list[tuple[int, Row]] | None:
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path}: over the limit of {MAX_LINES:,} lines for a table")
     for delimiter in ",\t;|":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:
             for cells in reader:
                 header = list(map(_column, cells))
                 if set(required) <= set(header):
+                    blank = dict.fromkeys(header, "")
                     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
                     return [
-                        (line, _row(header, row))
+                        (line, _row(header, blank, row))
                         for line, row in rows
                         if any(row) and list(map(_column, row)) != header
                     ]
@@ -67,14 +82,20 @@ def number(value: Any) -> float:
     except ValueError:
         result = math.nan
     if not abs(result) < 1e9:
-        raise ValueError(f"expected a number, got {value!r}")
+        raise ValueError(f"expected a number, got {value!r:.60}")
     return result
 
 
 def class_name(value: Any) -> str:
-    if value is None or not str(value).strip():
+    if isinstance(value, list | dict):  # through YAML's aliases, its text could fill the memory
+        raise ValueError("expected a class's name, got a list or a table")
+    if value is None or not (name := " ".join(str(value).replace("\0", " ").split())):
         raise ValueError("a class has no name")
-    return " ".join(str(value).split())
+    if len(name) > MAX_NAME or re.search(r"[\ud800-\udfff]", name):
+        raise ValueError(
+            f"expected a class's name of up to {MAX_NAME} characters, got {name!r:.60}"
+        )
+    return name
 
 
 def stated_size(width: Any, height: Any) -> tuple[float, float] | None:

@@ -22,6 +22,7 @@ class _Card:
         names = self.classes
         if not (isinstance(names, tuple) and names and all(isinstance(n, str) for n in names)):
             raise ValueError("classes must be a list of names")
+        "".join(names).encode()  # JSON can hold half a character, which cannot be drawn
 
     def to_metadata(self) -> dict[str, str]:
         values = {"format_version": self.FORMAT, **asdict(self)}
@@ -37,7 +38,7 @@ class _Card:
             )
         if version != str(cls.FORMAT):
             raise ModelError(
-                f"{source}: expected model format 1 or 2, got {version}. Upgrade ballvision"
+                f"{source}: expected model format 1 or 2, got {version:.20}. Upgrade ballvision"
             )
         try:
             values = {f.name: json.loads(metadata[f"ballvision.{f.name}"]) for f in fields(cls)}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ballvision.core.errors import InputError
-from ballvision.data.text import number, read_text
+from ballvision.data.text import MAX_SETTINGS_BYTES, number, read_text
 from ballvision.evaluation.latency import Timing
 from ballvision.evaluation.machine import board, versions
 
@@ -29,12 +29,13 @@ def timing_record(
 
 def read_timings(path: Path) -> list[dict[str, Any]]:
     """A row for each model, with the machine's facts in it."""
-    text = read_text(path)
+    text = read_text(path, MAX_SETTINGS_BYTES)
     try:
         record = json.loads(text)
-        if number(record["format_version"]) != FORMAT_VERSION:
-            raise ValueError(f"its format is {record['format_version']}. Upgrade ballvision")
-        machine = {"file": path.stem, "board": str(record["board"]), "threads": record["threads"]}
+        if (version := number(record["format_version"])) != FORMAT_VERSION:
+            raise ValueError(f"its format is {version:g}. Upgrade ballvision")
+        threads = int(number(record["threads"]))
+        machine = {"file": path.stem, "board": str(record["board"]), "threads": threads}
         return [
             machine
             | {name: number(each[name]) for name in ("median_ms", "p95_ms", "start_up_s")}

@@ -5,7 +5,6 @@ where neither our readers nor other tools take them for labels.
 """
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 from ballvision.core.errors import InputError
 from ballvision.core.files import replacing
 from ballvision.data.formats import labelme
-from ballvision.data.text import read_text, stated_size
+from ballvision.data.text import check_size, read_text, stated_size
 from ballvision.labelling.drawings import Drawing, Size
 
 HIDDEN = ".labelling"
@@ -28,17 +27,18 @@ class Snapshot(NamedTuple):
 
 
 def _get(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
+    if not path.exists():
+        return None
+    check_size(path)
+    return path.read_bytes()
 
 
 def _put(path: Path, content: bytes | None) -> None:
     if content is None:
         path.unlink(missing_ok=True)
         return
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
+    with replacing(path, sync=True) as scratch:
+        scratch.write_bytes(content)
 
 
 def _is_free_for(path: Path, photo: Path) -> bool:
@@ -77,7 +77,7 @@ class Sheet:
                 labelme.shape_of(drawing)
             stated = stated_size(content.get("imageWidth"), content.get("imageHeight"))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise InputError(f"{path}: not a sound labelme file ({error})") from None
+            raise InputError(f"{path}: not a sound labelme file ({error!s:.200})") from None
         if stated not in (None, size):
             raise InputError(f"{path}: made for a photo of another size than {self.photo.name}")
         return content

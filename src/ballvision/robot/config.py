@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass, fields, replace
-from os.path import expanduser
+from os.path import expanduser, isfile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -116,10 +116,12 @@ def _drive(table: Any, where: str) -> DriveSettings:
 
 def read_config(path: Path) -> Config:
     """Files that it names are looked for beside it."""
+    text = read_text(path, MAX_SETTINGS_BYTES)
     try:
-        content = tomllib.loads(read_text(path, MAX_SETTINGS_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not TOML: {error}") from None
+        content = tomllib.loads(text)
+        repr(content)  # fails on a hexadecimal number that is too long for a message to show
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not TOML: {error!s:.200}") from None
     tables = by_key(content, ["camera", "vision", "drive", "body", "task"], str(path))
 
     def section(name: str, kind: type) -> Any:
@@ -138,6 +140,8 @@ def read_config(path: Path) -> Config:
         )
     if vision.model.lower().endswith(".onnx"):
         vision = replace(vision, model=str(path.parent / expanduser(vision.model)))
-    if not (file := path.parent / expanduser(camera.calibration)).is_file():
-        raise InputError(f"{path}: [camera] calibration: no {file}. Run `ballvision calibrate`")
+    if not isfile(file := path.parent / expanduser(camera.calibration)):
+        raise InputError(
+            f"{path}: [camera] calibration: no {file!s:.500}. Run `ballvision calibrate`"
+        )
     return Config(camera, read_calibration(file), vision, drive, body, task)

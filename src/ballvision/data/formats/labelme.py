@@ -13,6 +13,7 @@ import numpy as np
 
 from ballvision.data.formats.masks import shape_of_mask
 from ballvision.data.labels import Claim, LabelledPhoto, Shape
+from ballvision.data.photos import MAX_PIXELS
 from ballvision.data.survey import Survey
 from ballvision.data.text import class_name, number, stated_size
 
@@ -34,6 +35,9 @@ def shape_of(drawn: dict[str, Any]) -> Shape:
         return Shape.ellipse(name, points[0], [math.dist(points[0], points[1])] * 2)
     xs, ys = zip(*points, strict=True)
     if kind == "mask" and (encoded := base64.b64decode(drawn["mask"])):
+        width, height = int.from_bytes(encoded[16:20]), int.from_bytes(encoded[20:24])
+        if not encoded.startswith(b"\x89PNG") or width * height > MAX_PIXELS:
+            raise ValueError(f"expected a mask as a PNG of up to {MAX_PIXELS // 10**6} megapixels")
         pixels = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_GRAYSCALE)
         if pixels is not None and (shape := shape_of_mask(name, pixels, (min(xs), min(ys)))):
             return shape

@@ -12,9 +12,10 @@ import numpy as np
 from ballvision.core.errors import require_extra
 from ballvision.data.labels import Claim, LabelledPhoto, Shape
 from ballvision.data.survey import Survey
-from ballvision.data.text import NOTES, class_name, number, read_text
+from ballvision.data.text import NOTES, check_size, class_name, number, read_text
 
 Names = dict[int, str]
+_MOST_PHOTO_BYTES, _MOST_YAML_BYTES = 5_000_000, 250_000
 _YAML = (".yaml", ".yml")
 _OTHER_TEXT = re.compile(r"labelmap|default|(.*_)?(train|val|test)[a-z]*$", re.IGNORECASE)
 _NAME_LISTS = ("classes.txt", "labels.txt", "_darknet.labels")
@@ -29,6 +30,7 @@ def _settings(path: Path) -> dict[str, Any]:
     text = read_text(path)
     if not (_is_main(path) or re.search(r"\bnames\W*:", text)):
         return {}
+    check_size(path, _MOST_YAML_BYTES)
     require_extra("data", f"{path}: reading YAML", "yaml")
     import yaml
 
@@ -135,7 +137,8 @@ def read(survey: Survey) -> None:
     for claim in claims:
         with survey.reading(claim.file):
             names = _names_for(claim.file, by_folder)
-            for line, text in enumerate(read_text(claim.file).splitlines(), 1):
+            lines = read_text(claim.file, _MOST_PHOTO_BYTES).splitlines()
+            for line, text in enumerate(lines, 1):
                 if text.strip():
                     with survey.reading(claim.file, f"line {line}"):
                         claim.shapes.append(_shape(text, names))
