@@ -20,6 +20,7 @@ from ballvision.detectors.hough import NAMED_HOUGHS
 from ballvision.evaluation.scores import run, score
 from ballvision.labelling.session import Session
 from ballvision.planning.route import shortest_route
+from ballvision.scenes.sampling import random_rendering
 from ballvision.sim.rescue import Simulation
 from ballvision.study.sweep import sweep
 from benchmarks.frame_times import rendered_frames
@@ -64,7 +65,8 @@ def _places(inputs: Inputs) -> Path:
 
 def _pictures(inputs: Inputs) -> list[Picture]:
     """The same few over again, as Hough's time depends on the picture."""
-    few = [Picture.from_shapes(frame, []) for frame in rendered_frames("rescue", 5)]
+    shots = (random_rendering(np.random.default_rng(seed)) for seed in range(5))
+    few = [Picture(shot.image, shot.truth, shot.masks) for shot in shots]
     return few * (inputs.count // len(few))
 
 

@@ -192,8 +192,8 @@ def main(yolo_folder: Path, yolo_python: Path, datasets: Path, reports: Path) ->
         "call the same Python.",
         _feature_table(features),
         "## Training",
-        f"{STEPS} steps of `ballvision train` on a new, rendered ball. All but making examples "
-        "and their targets counts as the net. The target is 80%.",
+        f"{STEPS} steps of `ballvision train` on a new, rendered ball. The net's time is that "
+        "of a step on ready-made examples, less making its targets. The target is 80%.",
         _training_table(training),
     ]
     figures = {

@@ -195,6 +195,12 @@ def edited(tmp_path):
     return read
 
 
+def test_an_ncnn_folder_is_looked_for_beside_the_file(edited, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/card.json").touch()
+    assert edited('"rescue"', '"mine"').vision.model == str(tmp_path / "mine")
+
+
 def test_letter_case_and_dashes_do_not_matter(edited):
     assert edited() == edited('[drive]\nkind = "gpio"', '[Drive]\nKind = "GPIO"')
     assert edited() == edited("wheel_base", "Wheel-Base")

@@ -16,6 +16,7 @@ import numpy as np
 
 from ballvision.core.arrays import Image
 from ballvision.core.errors import ModelError
+from ballvision.core.files import blaming
 from ballvision.detectors.hough import Hough
 from ballvision.detectors.loading import load
 from ballvision.evaluation.machine import peak_megabytes, throttling
@@ -36,7 +37,8 @@ def time_model(model: str | Hough, frames: Sequence[Image], threads: int, second
     """Whole rounds of `frames`, until `seconds` have passed."""
     with tempfile.TemporaryDirectory() as folder:
         for number, frame in enumerate(frames):
-            np.save(Path(folder, f"{number:04}.npy"), frame)
+            with blaming(folder):
+                np.save(Path(folder, f"{number:04}.npy"), frame)
         named = asdict(model) if isinstance(model, Hough) else model
         job = json.dumps([named, folder, threads, seconds, time.time()])
         child = subprocess.run(

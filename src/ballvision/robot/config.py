@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from ballvision.core.errors import InputError
 from ballvision.core.settings import Within, by_key, checked, filled
 from ballvision.data.text import MAX_SETTINGS_BYTES, read_text
+from ballvision.detectors.ncnn import CARD
 from ballvision.ranging.calibration import Calibration, read_calibration
 from ballvision.robot.settings import Body, Length, Speed, Task
 
@@ -138,8 +139,9 @@ def read_config(path: Path) -> Config:
             f"{path}: [task] speed or turn_rate needs {fastest:g} metres a second, "
             f"but [drive] full_speed is {drive.full_speed:g}"
         )
-    if vision.model.lower().endswith(".onnx"):
-        vision = replace(vision, model=str(path.parent / expanduser(vision.model)))
+    beside = path.parent / expanduser(vision.model)
+    if isfile(beside / CARD) or vision.model.lower().endswith(".onnx"):
+        vision = replace(vision, model=str(beside))
     if not isfile(file := path.parent / expanduser(camera.calibration)):
         raise InputError(
             f"{path}: [camera] calibration: no {file!s:.500}. Run `ballvision calibrate`"

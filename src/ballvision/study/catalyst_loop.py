@@ -37,7 +37,7 @@ class _Runner(dl.Runner):
 
     def handle_batch(self, batch: Any) -> None:
         """The loader only counts the steps, as the run draws each from its own seed."""
-        losses: Mapping[str, torch.Tensor] = self.model(*self._ours.batch())
+        losses: Mapping[str, torch.Tensor] = self.model(*self._ours.batch(self._ours.state.step))
         self.engine.backward(sum(losses.values()))
         self._ours.step(losses)
         self.batch_metrics.update({name: loss.item() for name, loss in losses.items()})

@@ -61,6 +61,6 @@ class Contest:
         # Val alone is so small that one ball's luck would decide.
         f1s = (score(run(load(path), self._val + self._train)).counts.f1 or 0 for path in paths)
         choice = Choice(confidence, *f1s)
-        with replacing(out) as scratch:
+        with replacing(out, sync=True) as scratch:
             shutil.copyfile(self._scratch / f"{choice.precision}.onnx", scratch)
         return choice

@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import torch
@@ -49,15 +50,21 @@ def fit(
     model = accelerator.prepare(task)  # may move the weights, so it comes before the optimizer
     run = Run(task, draw, schedule, path, review)
     resumed_at, spent = run.progress, 0.0
-    while run.progress < 1:
-        losses = model(*run.batch(accelerator.process_index))
-        if any(loss.requires_grad for loss in losses.values()):  # a cascade has no gradient
-            accelerator.backward(sum(losses.values()))
-        if schedule.seconds < math.inf:  # every process must go by the same clock
-            own = resumed_at + (time.monotonic() - started) / schedule.seconds
-            spent = broadcast(torch.tensor(own, device=accelerator.device)).item()
-        run.step(losses, spent)
-        record = run.review_if_due(is_main)
-        if is_main:
-            watch(run.progress, record)
+    with ThreadPoolExecutor(1) as drawer:
+        batch = drawer.submit(run.batch, run.state.step, accelerator.process_index)
+        while run.progress < 1:
+            schedule.set_mode(task, run.progress)
+            losses = model(*batch.result())
+            # The backward pass frees the GIL, so a spare core can make the next batch meanwhile.
+            if (following := run.state.step + 1) < schedule.steps:
+                batch = drawer.submit(run.batch, following, accelerator.process_index)
+            if any(loss.requires_grad for loss in losses.values()):  # a cascade has no gradient
+                accelerator.backward(sum(losses.values()))
+            if schedule.seconds < math.inf:  # every process must go by the same clock
+                own = resumed_at + (time.monotonic() - started) / schedule.seconds
+                spent = broadcast(torch.tensor(own, device=accelerator.device)).item()
+            run.step(losses, spent)
+            record = run.review_if_due(is_main)
+            if is_main:
+                watch(run.progress, record)
     return run.finish() if is_main else run.state

@@ -60,5 +60,5 @@ def export_paper_net(net: PaperNet, card: WholeFrameCard, path: Path) -> None:
     if net.decoder in PIXEL_DECODERS:  # tracing loses the count, which loading checks
         model.graph.output[0].type.tensor_type.shape.dim[1].dim_value = len(card.classes)
     onnx.helper.set_model_props(model, card.to_metadata())
-    with replacing(path) as scratch:
+    with replacing(path, sync=True) as scratch:
         onnx.save(model, scratch)

@@ -36,10 +36,9 @@ class Run:
         self.progress = self.state.progress
         self._totals: Counter[str] = Counter()
 
-    def batch(self, process: int = 0) -> tuple[list[object], Generator]:
+    def batch(self, step: int, process: int = 0) -> tuple[list[object], Generator]:
         """Seeding each step makes a resumed run draw what an unbroken one would."""
-        self._schedule.set_mode(self._task, self.progress)
-        rng = np.random.default_rng([self._schedule.seed, self.state.step, process])
+        rng = np.random.default_rng([self._schedule.seed, step, process])
         return [self._draw(rng) for _ in range(self._schedule.batch_size)], rng
 
     def step(self, losses: Mapping[str, torch.Tensor], time_spent: float = 0) -> None:
