@@ -12,7 +12,6 @@ from benchmarks.footage import folders, videos
 from benchmarks.frame_times import FRAMES, ROUNDS, frame_times
 from benchmarks.processes import cold_starts
 from benchmarks.report import table, verdict, write_report
-from benchmarks.training_time import STEPS, training_shares
 
 
 def _against(case: dict[str, Any], peer: str, has_target: bool) -> str:
@@ -148,6 +147,9 @@ def _training_table(cases: list[dict[str, Any]]) -> str:
 @click.argument("datasets", type=Path)
 @click.argument("reports", type=Path)
 def main(yolo_folder: Path, yolo_python: Path, datasets: Path, reports: Path) -> None:
+    # At the top, torch would also be imported by each of the simulator's processes.
+    from benchmarks.training_time import STEPS, training_shares
+
     ultralytics = json.loads((yolo_folder / "version.json").read_text())
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)

@@ -60,10 +60,13 @@ def detect(
 
     PATHS are photos, folders, videos, or a camera's number such as 0.
     """
+    import cv2
+
     from ballvision.cli.detect import DetectRun
     from ballvision.detectors.loading import load
 
     detector = load(model, threads=threads, confidence=confidence)
+    cv2.setNumThreads(threads)
     if diameter and not camera_file:
         raise click.UsageError("--diameter needs --camera-file")
     if not DetectRun(detector, json, save, frames, camera_file, diameter).over(paths):

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 import PIL.Image
 from PIL import ExifTags
+from PIL.ImageFile import ImageFile
 
 from ballvision.core.arrays import Image
 from ballvision.core.detector import MAX_SIDE
@@ -18,6 +19,7 @@ from ballvision.core.errors import InputError, require_extra
 from ballvision.core.files import replacing
 
 MAX_PIXELS = 250_000_000
+_BLOCK_BYTES = 2**22  # between blocks, the decoder waits for the GIL
 HEIC_SUFFIXES = frozenset({".heic", ".heif"})
 PHOTO_SUFFIXES = HEIC_SUFFIXES | frozenset(
     ".jpg .jpeg .jpe .jfif .png .webp .bmp .tif .tiff .gif .ppm .pgm .avif".split()
@@ -42,7 +44,7 @@ def _allow_large_photos() -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[PIL.Image.Image]:
+def _opened(path: Path) -> Iterator[ImageFile]:
     """The photo with only its header read. Whatever goes wrong inside names the file."""
     too_large = f"{path}: over the limit of {MAX_PIXELS // 10**6} megapixels or {MAX_SIDE} a side"
     _allow_large_photos()
@@ -93,13 +95,20 @@ def photo_size(path: Path) -> tuple[int, int]:
         return _upright_size(photo)
 
 
-def read_reduced(path: Path, long_side: int) -> tuple[Image, tuple[int, int]]:
-    """The photo and its upright size. A JPEG is decoded smaller, but not below `long_side`."""
-    with _opened(path) as photo:
-        size = _upright_size(photo)
+def read_reduced(
+    path: Path, long_side: int, writable: bool = True
+) -> tuple[Image, tuple[int, int]]:
+    """The photo and its upright size. A JPEG is decoded smaller, but not below `long_side`.
+
+    A writable array takes one more copy, whose page faults cost a third as much as decoding.
+    """
+    with _opened(path) as file:
+        size = _upright_size(file)
         scale = min(1, long_side / max(size))
-        photo.draft(None, (math.ceil(photo.width * scale), math.ceil(photo.height * scale)))
-        photo.load()
+        file.draft(None, (math.ceil(file.width * scale), math.ceil(file.height * scale)))
+        file.decodermaxblock = _BLOCK_BYTES
+        file.load()
+        photo: PIL.Image.Image = file
         if turn := _TURNS.get(_orientation(photo)):
             photo = photo.transpose(PIL.Image.Transpose[turn])
         if photo.mode == "F":
@@ -108,7 +117,8 @@ def read_reduced(path: Path, long_side: int) -> tuple[Image, tuple[int, int]]:
             return cv2.cvtColor((np.asarray(photo) >> 8).astype(np.uint8), cv2.COLOR_GRAY2BGR), size
         photo.info.pop("transparency", None)
         rgb = photo if photo.mode == "RGB" else photo.convert("RGB")
-        return cv2.cvtColor(np.asarray(rgb), cv2.COLOR_RGB2BGR), size
+        image = np.frombuffer(rgb.tobytes("raw", "BGR"), np.uint8).reshape(rgb.height, -1, 3)
+        return image.copy() if writable else image, size
 
 
 def read_photo(path: str | os.PathLike[str]) -> Image:

@@ -12,12 +12,12 @@ from ballvision.core.errors import InputError
 from ballvision.core.parallel import WORKERS, ahead
 from ballvision.data.photos import read_reduced
 
-_HELD_BYTES = 8_000_000  # of frames that are decoded ahead
+_HELD_BYTES = 4_000_000  # of frames decoded ahead. Larger frames would gain little for the memory
 
 
 def search_photo(detector: Detector, path: Path) -> tuple[tuple[int, int], Detections]:
     """The photo's upright size, and its balls in those pixels, without masks."""
-    image, size = read_reduced(path, getattr(detector, "useful_side", MAX_SIDE))
+    image, size = read_reduced(path, getattr(detector, "useful_side", MAX_SIDE), writable=False)
     balls, scale = detector(image), [size[0] / image.shape[1], size[1] / len(image)] * 2
     return size, Detections(balls.xyxy * scale, balls.confidence, balls.label)
 

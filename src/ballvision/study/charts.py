@@ -141,10 +141,11 @@ def lines(table: pd.DataFrame, x: str, y: str, most: float = 1) -> None:
 
 
 def tradeoff(rows: pd.DataFrame, x: str, y: str, title: str) -> None:
-    """A named point for each row, coloured by its family."""
+    """A point for each row. Neighbours lie too close for names, so those go in the legend."""
     (axes,) = _panels(1, 5)
-    _named_points(axes, rows, x, y, "family", sorted(set(rows.family)))
-    axes.set(title=title)
+    sns.scatterplot(rows, x=x, y=y, hue=rows.index, style=rows.index, s=110, ax=axes)
+    axes.set(title=title, xlim=(0, None))
+    _legend_aside(axes)
 
 
 def clique_times(rows: pd.DataFrame) -> None:
