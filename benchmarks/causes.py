@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ballvision.core.detector import Detector
-from ballvision.core.geometry import box_iou
+from ballvision.core.geometry import box_holds, box_iou
 from ballvision.evaluation.matching import Outcome
 from ballvision.evaluation.scores import outcome_of
 
@@ -24,8 +24,7 @@ def causes(outcomes: Iterable[Outcome], lenient: Detector) -> Counter[str]:
     counts: Counter[str] = Counter()
     for outcome in outcomes:
         boxes, truth = outcome.found.xyxy, outcome.sample.truth
-        holds = ((boxes[:, None, :2] <= truth.center) & (truth.center <= boxes[:, None, 2:])).all(2)
-        touching = holds | (box_iou(boxes, truth.xyxy) > _TOUCHING)
+        touching = box_holds(boxes, truth.center) | (box_iou(boxes, truth.xyxy) > _TOUCHING)
         counts.update(_ON_A_BALL if row.any() else _ELSEWHERE for row in touching[~outcome.is_hit])
         if (missed := ~outcome.is_found).any():
             is_proposed = outcome_of(lenient, outcome.sample).is_found[missed]

@@ -6,6 +6,7 @@ import json
 import random
 import re
 import zipfile
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -48,16 +49,7 @@ PHOTO = png(np.zeros((50, 100), np.uint8))
 PATCH = png(np.pad(np.ones((20, 20), np.uint8), [(20, 10), (10, 70)]))
 BOX = {"x": 10, "y": 20, "width": 20, "height": 20}
 CORNERS = [[10, 20], [30, 40]]
-CAMERA = {
-    "ballvision_camera": 1,
-    "size": [640, 480],
-    "focal": [500.0, 500.0],
-    "center": [320.0, 240.0],
-    "position": [0, 0, 0.12],
-    "tilt": 0.4,
-    "lens": "pinhole",
-    "flipped": False,
-}
+CAMERA = json.loads((Path(__file__).parents[1] / "stored/camera-1.json").read_text())
 NEIGHBOURS = {"a.png": PHOTO, "camera.json": json.dumps(CAMERA)}
 
 

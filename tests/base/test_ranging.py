@@ -1,6 +1,7 @@
 import json
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -146,20 +147,7 @@ def test_detect_adds_range_and_rejects_fakes(cli, tmp_path, photo, victims):
 
 
 def test_a_camera_file_of_format_1_opens(tmp_path):
-    stored = {
-        "ballvision_camera": 1,
-        "size": [640, 480],
-        "focal": [467.7, 467.7],
-        "center": [320, 240],
-        "position": [0.03, 0, 0.12],
-        "tilt": 0.4,
-        "yaw": 0.0,
-        "roll": 0.0,
-        "lens": "pinhole",
-        "distortion": [0.0, 0.0],
-        "flipped": False,
-        "tilt_error": 0.015,
-    }
+    stored = json.loads((Path(__file__).parents[1] / "stored/camera-1.json").read_text())
 
     def read(**changes):
         (tmp_path / "c.json").write_text(json.dumps(stored | changes), encoding="utf-8-sig")

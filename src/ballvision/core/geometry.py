@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ballvision.core.arrays import Floats
+from ballvision.core.arrays import Floats, Mask
 
 
 def box_area(boxes: Floats) -> Floats:
@@ -29,3 +29,8 @@ def clip_boxes(boxes: Floats, width: float, height: float) -> Floats:
 
 def boxes_around(centers: Floats, sizes: Floats) -> Floats:
     return np.concatenate([centers - sizes / 2, centers + sizes / 2], axis=-1)
+
+
+def box_holds(boxes: Floats, points: Floats) -> Mask:
+    """For each box and each point."""
+    return ((boxes[:, None, :2] <= points) & (points <= boxes[:, None, 2:])).all(axis=-1)

@@ -1,6 +1,7 @@
 """From a name or a file to a detector."""
 
 import os
+from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
 
@@ -43,14 +44,19 @@ def load(
         return NAMED_HOUGHS[model.lower()]
     if isinstance(model, str) and model.lower() in PRESET_NAMES:
         model = WEIGHTS / f"{model.lower()}.onnx"
+    detector = _opened(model, int(threads))
+    return detector if confidence is None else replace(detector, confidence=confidence)
+
+
+def _opened(model: object, threads: int) -> TwoStageDetector | WholeFrameDetector:
     if isinstance(model, str | os.PathLike) and os.path.isfile(Path(model, CARD)):
-        return load_ncnn(Path(model), int(threads), confidence)
+        return load_ncnn(Path(model), threads)
     if not (isinstance(model, str | os.PathLike) and os.path.isfile(model)):
         names = ", ".join([*PRESET_NAMES, *NAMED_HOUGHS])
         raise ModelError(
             f"{model}: no such model: expected {names}, an .onnx file or an NCNN folder"
         )
-    session = open_session(path := Path(model), int(threads))
+    session = open_session(path := Path(model), threads)
     if session.get_modelmeta().custom_metadata_map.get(VERSION_KEY) == str(WholeFrameCard.FORMAT):
-        return WholeFrameDetector.from_session(path, session, confidence)
-    return two_stage(path, session, confidence)
+        return WholeFrameDetector.from_session(path, session)
+    return two_stage(path, session)

@@ -34,7 +34,7 @@ def _run(net: Any, stage: str, batch: Image) -> Floats:
     return np.stack(outputs)
 
 
-def load_ncnn(folder: Path, threads: int, confidence: float | None) -> TwoStageDetector:
+def load_ncnn(folder: Path, threads: int) -> TwoStageDetector:
     require_extra("ncnn", f"{folder}: an NCNN model", "ncnn")
     import ncnn
 
@@ -52,5 +52,4 @@ def load_ncnn(folder: Path, threads: int, confidence: float | None) -> TwoStageD
     net.load_param(str(folder / LAYERS))
     net.load_model(str(folder / WEIGHTS))
     finder, judge = (partial(_run, net, stage) for stage in ("finder", "judge"))
-    threshold = card.confidence if confidence is None else confidence
-    return TwoStageDetector(folder, folder.resolve().name, card, finder, judge, threshold)
+    return TwoStageDetector(folder, folder.resolve().name, card, finder, judge, card.confidence)

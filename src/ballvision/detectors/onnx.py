@@ -27,9 +27,7 @@ def _run(session: onnxruntime.InferenceSession, judging: Floats, pixels: Image) 
     return session.run(["output"], {"pixels": pixels, "judging": judging})[0]
 
 
-def two_stage(
-    path: Path, session: onnxruntime.InferenceSession, confidence: float | None
-) -> TwoStageDetector:
+def two_stage(path: Path, session: onnxruntime.InferenceSession) -> TwoStageDetector:
     card = ModelCard.from_metadata(session.get_modelmeta().custom_metadata_map, path)
     finder, judge = (partial(_run, session, np.array(judging)) for judging in (False, True))
     try:
@@ -39,5 +37,4 @@ def two_stage(
         fits = False
     if not fits:
         raise ModelError(f"{path}: expected a ballvision net for {', '.join(card.classes)}")
-    threshold = card.confidence if confidence is None else confidence
-    return TwoStageDetector(path, path.stem, card, finder, judge, threshold)
+    return TwoStageDetector(path, path.stem, card, finder, judge, card.confidence)

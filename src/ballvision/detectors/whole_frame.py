@@ -26,7 +26,7 @@ class WholeFrameDetector:
 
     @classmethod
     def from_session(
-        cls, path: Path, session: onnxruntime.InferenceSession, confidence: float | None
+        cls, path: Path, session: onnxruntime.InferenceSession
     ) -> "WholeFrameDetector":
         card = WholeFrameCard.from_metadata(session.get_modelmeta().custom_metadata_map, path)
         outputs = session.get_outputs()
@@ -35,8 +35,7 @@ class WholeFrameDetector:
             fits = [each.shape[1:2] for each in outputs] == [[len(card.classes)]]
         if not fits or [each.name for each in session.get_inputs()] != ["pixels"]:
             raise ModelError(f"{path}: expected a ballvision net for {', '.join(card.classes)}")
-        threshold = card.confidence if confidence is None else confidence
-        return cls(path.stem, card, partial(_run, session), threshold)
+        return cls(path.stem, card, partial(_run, session), card.confidence)
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 from ballvision.core.arrays import Floats, Mask
 from ballvision.core.dataset import ANY_BALL, Sample
 from ballvision.core.detections import Detections
-from ballvision.core.geometry import box_iou
+from ballvision.core.geometry import box_holds, box_iou
 
 MIN_IOU = 0.5
 
@@ -44,8 +44,7 @@ def widest_ball(y: Floats, height: int) -> Floats:
 
 def _fit(found: Detections, truth: Detections, height: int) -> Floats:
     """IoU with each labelled box; for a labelled point, 1 or 0."""
-    boxes, points = found.xyxy[:, None], truth.center
-    holds = ((boxes[..., :2] <= points) & (points <= boxes[..., 2:])).all(axis=-1)
+    points, holds = truth.center, box_holds(found.xyxy, truth.center)
     plausible = 2 * found.radius[:, None] <= widest_ball(points[:, 1], height)
     return np.where(is_point(truth), holds & plausible, box_iou(found.xyxy, truth.xyxy))
 

@@ -1,7 +1,6 @@
 """The same run as `training.fit.fit` makes, driven by Catalyst's runner, as the paper's was."""
 
 import math
-from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -37,7 +36,7 @@ class _Runner(dl.Runner):
 
     def handle_batch(self, batch: Any) -> None:
         """The loader only counts the steps, as the run draws each from its own seed."""
-        losses: Mapping[str, torch.Tensor] = self.model(*self._ours.batch(self._ours.state.step))
+        losses = self._ours.losses(self.model, self._ours.batch(self._ours.state.step))
         self.engine.backward(sum(losses.values()))
         self._ours.step(losses)
         self.batch_metrics.update({name: loss.item() for name, loss in losses.items()})

@@ -53,8 +53,7 @@ def fit(
     with ThreadPoolExecutor(1) as drawer:
         batch = drawer.submit(run.batch, run.state.step, accelerator.process_index)
         while run.progress < 1:
-            schedule.set_mode(task, run.progress)
-            losses = model(*batch.result())
+            losses = run.losses(model, batch.result())
             # The backward pass frees the GIL, so a spare core can make the next batch meanwhile.
             if (following := run.state.step + 1) < schedule.steps:
                 batch = drawer.submit(run.batch, following, accelerator.process_index)

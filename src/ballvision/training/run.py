@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +40,11 @@ class Run:
         """Seeding each step makes a resumed run draw what an unbroken one would."""
         rng = np.random.default_rng([self._schedule.seed, step, process])
         return [self._draw(rng) for _ in range(self._schedule.batch_size)], rng
+
+    def losses(self, model: nn.Module, batch: Sequence[object]) -> Mapping[str, torch.Tensor]:
+        """`model` is the task, as the loop has wrapped it."""
+        self._schedule.set_mode(self._task, self.progress)
+        return model(*batch)
 
     def step(self, losses: Mapping[str, torch.Tensor], time_spent: float = 0) -> None:
         """After the backward pass. `time_spent` is a share of the schedule's seconds."""
