@@ -28,13 +28,7 @@ LEARNERS = {  # steps, and changes that make a step quick
     "pixel-network-kmeans": (100, {}),
 }
 # These take minutes to learn anything, so the study shows that, and here they take one step.
-SLOW = [
-    "mask-rcnn",
-    "ssdlite",
-    "yolov3-mobilenet-shortcuts",
-    "yolov5s-mobilenet",
-    "yolov5s-shufflenet",
-]
+SLOW = [name for name, each in RECIPES.items() if each.paper != "keca" and name not in LEARNERS]
 READY = ["tennis", "hough-50-40-50"]
 
 
