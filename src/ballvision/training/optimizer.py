@@ -1,9 +1,11 @@
 """Muon for the hidden convolutions and AdamW for the rest."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 
 class Stepper(Protocol):
@@ -19,9 +21,20 @@ def _matrix(weight: Tensor) -> Tensor:
     return weight.detach().permute(0, 2, 3, 1).view(len(weight), -1)
 
 
+class _WithoutBfloat16(TorchFunctionMode):
+    """PyTorch's Muon insists on bfloat16, which a processor without it does 15 times slower."""
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if kwargs and kwargs.get("dtype") is torch.bfloat16:
+            kwargs = kwargs | {"dtype": torch.float32}
+        return func(*args, **(kwargs or {}))
+
+
 class ConvOptimizer:
     def __init__(self, net: nn.Module, weight_decay: float, muon: bool) -> None:
-        """Muon works in bfloat16, which many laptops do slowly. Without it, AdamW takes all."""
+        """Without Muon, AdamW takes all."""
         named = dict(net.named_parameters())
         hidden = {name: p for name, p in named.items() if p.ndim == 4 and "head" not in name}
         self._kernels = [(kernel, _matrix(kernel)) for kernel in hidden.values()]
@@ -41,7 +54,8 @@ class ConvOptimizer:
             matrix.grad = _matrix(kernel.grad.contiguous(memory_format=torch.channels_last))
         for part in self._parts:
             part.param_groups[0]["lr"] = learning_rate
-            part.step()
+            with _WithoutBfloat16():
+                part.step()
         self._net.zero_grad()
 
     def state_dict(self) -> list[dict[str, Any]]:
