@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import cache
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,16 +12,20 @@ import numpy as np
 
 import ballvision
 from ballvision.augmentation.picture import Picture
+from ballvision.data.capture import capture
 from ballvision.data.convert import convert
 from ballvision.data.folders import open_dataset, read_collection
 from ballvision.data.photos import write_photo
 from ballvision.data.places import read_places
 from ballvision.data.summary import summarize
+from ballvision.data.video import Video, recording
 from ballvision.detectors.hough import NAMED_HOUGHS
 from ballvision.evaluation.scores import run, score
 from ballvision.labelling.session import Session
 from ballvision.planning.route import shortest_route
+from ballvision.ranging.photos import from_ball_photos
 from ballvision.scenes.sampling import random_rendering
+from ballvision.sim.range_trials import calibration_photos
 from ballvision.sim.rescue import Simulation
 from ballvision.study.sweep import sweep
 from benchmarks.frame_times import rendered_frames
@@ -70,6 +75,24 @@ def _pictures(inputs: Inputs) -> list[Picture]:
     return few * (inputs.count // len(few))
 
 
+def _video(inputs: Inputs) -> Path:
+    frames = rendered_frames("rescue", 20)
+    with recording(path := inputs.out / "a.mp4", 30) as add:
+        for number in range(inputs.count):
+            add(np.roll(frames[number // 15 % 20], 8 * number // 5, axis=1))
+    return path
+
+
+def _ball_photos(inputs: Inputs) -> Path:
+    """A calibration table, which names the same few places over again."""
+    photos, folder, rows = calibration_photos(np.random.default_rng(7)), inputs.out, ["file,x,y"]
+    for number, (place, photo) in enumerate(islice(cycle(photos.items()), inputs.count)):
+        write_photo(folder / f"{number}.jpg", photo)
+        rows.append(f"{number}.jpg,{place.real},{place.imag}")
+    (table := folder / "places.csv").write_text("\n".join(rows))
+    return table
+
+
 class Feature(NamedTuple):
     name: str
     count: int
@@ -111,6 +134,22 @@ FEATURES = (
         _places,
         lambda file, _: shortest_route(read_places(file)[0]),
         "plan {source}",
+    ),
+    Feature(
+        "Capture from a video",
+        300,
+        "frames",
+        _video,
+        lambda file, out: list(capture(Video(file), out, 0.5)),
+        "data capture {out} --camera {source}",
+    ),
+    Feature(
+        "Calibrate",
+        6,
+        "photos",
+        _ball_photos,
+        lambda table, _: from_ball_photos(table, ballvision.load("rescue"), "pinhole"),
+        "calibrate {source} -m rescue --out {out}/camera.json",
     ),
     Feature(
         "Simulate",
