@@ -11,11 +11,13 @@ import pytest
 from ballvision import BallvisionError, Detections
 from ballvision.augmentation.picture import Picture
 from ballvision.evaluation.coco_ap import mean_average_precision
+from ballvision.evaluation.latency import Timing
+from ballvision.evaluation.timing_file import timing_record
 from ballvision.study.pages import Page
 from ballvision.study.profiles import PROFILES
 from ballvision.study.runner import Study
 from ballvision.study.scoring import intervals, pooled, tally
-from ballvision.study.store import Store
+from ballvision.study.store import Store, standing_timings
 
 ROOT = Path(__file__).parents[2]
 
@@ -78,6 +80,17 @@ def test_a_net_that_is_gone_is_made_again(tmp_path):
     assert net().read_text() == net().read_text() == "1"
     net().unlink()
     assert net().read_text() == "2"
+
+
+def test_only_changed_methods_are_timed_again(tmp_path):
+    path, timings = tmp_path / "t.json", [Timing(name, 1, 2, 3, 4, 5, None) for name in "ab"]
+    keys, changed = {"a": "1", "b": "1"}, {"a": "1", "b": "2", "c": "1"}
+    assert not standing_timings(path, keys)
+    record = timing_record(timings, 1, (640, 480)) | {"keys": keys}
+    path.write_text(json.dumps(record))
+    assert standing_timings(path, changed) == {"a": timings[0]}
+    path.write_text(json.dumps(record | {"board": "another"}))
+    assert not standing_timings(path, keys)
 
 
 def test_a_missing_set_says_how_to_get_it(tmp_path):

@@ -10,7 +10,7 @@ from ballvision.evaluation.overlap import covered_areas, dice, iou
 from ballvision.sim.keca_drives import Drive
 
 
-def box_scores(detector: Detector, drives: Sequence[Drive]) -> dict[str, float]:
+def _box_scores(detector: Detector, drives: Sequence[Drive]) -> dict[str, float]:
     """Pooled over the frame that each drive starts with."""
     shots = (drive.first_shot() for drive in drives)
     areas = np.sum([covered_areas(s.truth.xyxy, detector(s.image).xyxy) for s in shots], axis=0)
@@ -35,3 +35,12 @@ def drive_table(
             "added share": total / driving - 1,
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+
+
+def table_8(
+    detectors: Mapping[str, Detector], times: pd.DataFrame, drives: Sequence[Drive]
+) -> pd.DataFrame:
+    """Boxes, drives and memory. `times` may hold more methods, and also has peak_mb."""
+    boxes = pd.DataFrame({name: _box_scores(each, drives) for name, each in detectors.items()}).T
+    table = boxes.join(drive_table(detectors, times.loc[list(detectors)], drives))
+    return table.assign(MB=times.peak_mb).rename_axis("method")

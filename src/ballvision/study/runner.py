@@ -22,7 +22,7 @@ from ballvision.study.pages import Page
 from ballvision.study.photos import REAL, RENDERED, StudyPhotos, source_of
 from ballvision.study.profiles import profiles_named
 from ballvision.study.scoring import LEAST_CONFIDENCE, as_picture, score_rows
-from ballvision.study.store import Record, Store
+from ballvision.study.store import Record, Store, standing_timings
 from ballvision.study.sweep import sweep, winners
 
 PathLike = str | os.PathLike[str]
@@ -109,7 +109,7 @@ class Study:
         return list(map(pictures.picture, evenly_spaced(rows, most)))
 
     def must_draw(self, file: str, methods: Sequence[Entrant]) -> bool:
-        """A stored picture stands while all its nets are gone, as their stored scores do."""
+        """A stored picture or page stands while all its nets are gone, as their scores do."""
         for each in methods:
             self.result(each)  # trains one whose scores are outdated
         is_at_hand = (self._store.has_net(each.name, each.settings) for each in methods)
@@ -141,18 +141,18 @@ class Study:
         name: str,
         make_frames: Callable[[], Sequence[Image]] = timing_frames,
     ) -> pd.DataFrame:
-        """All in one run on one thread, kept as `ballvision benchmark` would write them."""
+        """On one machine and one thread, kept as `ballvision benchmark` would write them."""
+        path = self.reports / "timing" / f"{name}.json"
+        keys = {each.name: self._store.key(each.settings) for each in methods}
 
         def make() -> Record:
-            models, frames = [each.obtain()[0] for each in methods], make_frames()
-            timings = [
-                time_model(model if isinstance(model, Hough) else str(model), frames, 1, 1)
-                for model in models
-            ]
-            named = [replace(t, model=e.name) for t, e in zip(timings, methods, strict=True)]
-            return timing_record(named, 1, FRAME_SIZE)
+            timings, frames = standing_timings(path, keys), make_frames()
+            models = {each.name: each.obtain()[0] for each in methods if each.name not in timings}
+            for method, model in models.items():
+                timing = time_model(model if isinstance(model, Hough) else str(model), frames, 1, 1)
+                timings[method] = replace(timing, model=method)
+            return timing_record([timings[each] for each in keys], 1, FRAME_SIZE) | {"keys": keys}
 
-        path = self.reports / "timing" / f"{name}.json"
         self._store.record(path, self._store.key([each.settings for each in methods]), make)
         return pd.DataFrame(read_timings(path))
 

@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ballvision.core.files import write_json
+from ballvision.evaluation.latency import Timing
 from ballvision.evaluation.machine import board, versions
 
 Record = dict[str, Any]
@@ -45,3 +46,12 @@ class Store:
             model.parent.mkdir(parents=True, exist_ok=True)
             write_json(facts, make(model) or {})
         return model, json.loads(facts.read_text(encoding="utf-8"))
+
+
+def standing_timings(path: Path, keys: Mapping[str, str]) -> dict[str, Timing]:
+    """Those of unchanged methods on this kind of machine: timing a net again may retrain it."""
+    stored = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    if stored.get("board") != board():
+        return {}
+    unchanged = dict(keys.items() & stored.get("keys", {}).items())
+    return {row["model"]: Timing(**row) for row in stored["models"] if row["model"] in unchanged}
