@@ -85,3 +85,17 @@ def test_random_shots_cover_every_label_and_size():
     }
     assert (boxes >= 0).all() and (boxes[:, 2:] <= (160, 120)).all()
     assert 0 < sizes.min() < 6 and sizes.max() >= 120
+
+
+@pytest.mark.filterwarnings("error")
+def test_hard_shots_hide_more_of_their_balls():
+    hidden_share = {}
+    for hard in (False, True):
+        rng = np.random.default_rng(0)
+        shots = [
+            random_rendering(rng, place, (96, 72), hard=hard) for place in [*USUAL_LABELS] * 50
+        ]
+        boxes = np.vstack([each.truth.xyxy for each in shots])
+        assert (boxes >= 0).all() and (boxes[:, 2:] <= (96, 72)).all()
+        hidden_share[hard] = np.mean(np.concatenate([each.visible for each in shots]) < 0.7)
+    assert hidden_share[True] > hidden_share[False] + 0.05

@@ -181,7 +181,7 @@ def test_a_run_stopped_on_the_earlier_split_finds_its_checkpoint(folder, tmp_pat
 
 @pytest.mark.parametrize(
     ("width", "ball", "sizes"),
-    [(160, 6, (320,)), (4000, 400, (320,)), (800, 11, (640, 160)), (4000, 9, (1280, 320))],
+    [(160, 6, (320, 80)), (4000, 400, (320, 80)), (800, 11, (640, 160)), (4000, 9, (1280, 320))],
 )
 def test_smaller_balls_get_a_larger_input(width, ball, sizes):
     photo = LabelledPhoto(None, "", (width, 100), [Shape.sized("a", 0, 0, ball, ball)], "", "")

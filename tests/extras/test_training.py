@@ -19,7 +19,10 @@ from ballvision.training.export import Calibration
 from ballvision.training.fit import fit, start_accelerator
 from ballvision.training.kinds import FAMILIES, FAMILY_OF_KIND, KINDS, PRESETS
 from ballvision.training.mixture import Mixture
+from ballvision.training.negatives import dyed
+from ballvision.training.optimizer import ConvOptimizer
 from ballvision.training.pool import Pool
+from ballvision.training.rounding import round_kernels
 from ballvision.training.schedule import Schedule
 from ballvision.training.shipped import export_presets, load_net, save_net
 from ballvision.training.targets import finder_targets
@@ -58,6 +61,26 @@ def test_boxes_follow_every_augmentation(cut):
             assert tile.boxes[0] == pytest.approx([left, top, left + width, top + height], abs=4)
             checked += 1
     assert checked > 40
+
+
+def test_dye_colours_one_thing_like_a_ball():
+    image = np.full((20, 40, 3), (200, 60, 60), np.uint8)
+    image[:, 20:] = 10
+    for seed in range(10):
+        painted = dyed(np.random.default_rng(seed), image)
+        is_changed = (painted != image).any(axis=2)
+        blue, _, red = painted[is_changed].T
+        assert is_changed.mean() == 0.5 and (red > blue).all()
+
+
+def test_muon_steps_without_bfloat16():
+    net = fresh_net().to(memory_format=torch.channels_last)
+    for parameter in net.parameters():
+        parameter.grad = torch.randn_like(parameter)
+    with torch.profiler.profile(record_shapes=True) as profile:
+        ConvOptimizer(net, 0, muon=True).step(1e-3)
+    products = [event for event in profile.events() if event.name == "aten::addmm"]
+    assert {event.input_dtypes[0] for event in products} == {"float"}
 
 
 def test_finder_targets_decode_to_their_boxes():
@@ -128,6 +151,19 @@ def test_a_pool_renews_itself_within_its_memory():
     assert len(pool.items) == 3
     assert max(pool.draw(rng)[0].kinds for _ in range(50)) > 10
     assert len(pool.items) == 3
+
+
+def test_rounded_kernels_are_on_the_int8_grid_and_keep_their_sums():
+    net, exact = fresh_net(), fresh_net()
+    net.judge.summary[0].weight.data[0] = 0
+    round_kernels(net)
+    assert not net.judge.summary[0].weight[0].any()
+    for name in ("judge.features.0.weight", "finder.down8.1.0.weight"):
+        rounded, before = net.get_parameter(name), exact.get_parameter(name)
+        step = rounded.abs().amax(dim=(1, 2, 3), keepdim=True) / 64
+        levels, errors = rounded / step, (rounded - before) / step
+        assert torch.allclose(levels, levels.round(), atol=1e-3)
+        assert errors.abs().max() < 1 and errors.sum(dim=(2, 3)).abs().max() < 0.501
 
 
 def test_exports_agree_with_torch_and_with_the_shipped_files(mixture, tmp_path, shoot):

@@ -12,6 +12,7 @@ from ballvision.core.camera import Camera
 from ballvision.core.errors import InputError
 from ballvision.scenes import balls, lookalikes, places
 from ballvision.scenes.colors import log_uniform, pick
+from ballvision.scenes.hardships import Shot, hardened
 from ballvision.scenes.patterns import unit
 from ballvision.scenes.render import Rendering, render
 from ballvision.scenes.scene import Ball, Scene
@@ -33,11 +34,13 @@ def random_rendering(
     photos: Sequence[Image] = (),
     strays: float = 0.0,
     labels: tuple[str, ...] = (),
+    hard: bool = False,
 ) -> Rendering:
     """One shot of a rescue zone, a court, a field or clutter, at `size` (width, height).
 
     `photos` with no ball in them serve as backdrops. `strays` is the chance that a ball is of any
-    kind, not the place's own. `labels` names the kinds outright.
+    kind, not the place's own. `labels` names the kinds outright. `hard` adds what makes detectors
+    fail.
     """
     if place not in USUAL_LABELS:
         raise InputError(f"unknown place {place!r}: expected one of {', '.join(USUAL_LABELS)}")
@@ -65,6 +68,8 @@ def random_rendering(
     scene, sensor = _furnish(rng, scene, camera, spots, labels), random_sensor(rng)
     if place == "court" and rng.random() < 0.35:
         scene, sensor = in_harsh_sun(rng, scene, camera, sensor)
+    if hard:
+        scene, camera, sensor = hardened(rng, Shot(scene, camera, sensor), place)
     return render(scene, camera, sensor, rng)
 
 

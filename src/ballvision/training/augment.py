@@ -97,6 +97,14 @@ def degraded(rng: Generator, image: Image) -> Image:
     return image
 
 
+def oversharpened(rng: Generator, image: Image) -> Image:
+    """Now and then, a webcam's dark rims around bright things."""
+    if rng.random() > 0.15:
+        return image
+    strength, side = rng.uniform(0.4, 1.5), pick(rng, (3, 5, 7))
+    return cv2.addWeighted(image, 1 + strength, cv2.blur(image, (side, side)), -strength, 0)
+
+
 def _saturation_matrix(saturation: float) -> Floats:
     return np.eye(3) * saturation + (1 - saturation) / 3
 

@@ -24,12 +24,12 @@ _RECORD = np.dtype(
         ("count", np.int8),
     ]
 )
-_PLACE_SHARES = {"rescue": 0.34, "court": 0.17, "field": 0.08, "clutter": 0.15, "photo": 0.26}
+_PLACE_SHARES = {"rescue": 0.37, "court": 0.22, "field": 0.06, "clutter": 0.16, "photo": 0.19}
 
 
 def _rendering(rng: Generator, place: str, photos: Sequence[Image]) -> Rendering:
     if place != "photo":
-        return random_rendering(rng, place, (WIDTH, HEIGHT), photos, strays=0.15)
+        return random_rendering(rng, place, (WIDTH, HEIGHT), photos, strays=0.15, hard=True)
     picture = pick(rng, photos) if photos and rng.random() < 0.8 else any_backdrop(rng, ())
     return rendering_over(rng, photo_crop(rng, picture, WIDTH, HEIGHT))
 
@@ -39,7 +39,10 @@ def _fair_example(rendering: Rendering, place: str) -> Example:
     example = example_of(rendering.image, rendering.truth)
     for row, (box, visible) in enumerate(zip(example.boxes, rendering.visible, strict=True)):
         inside, outside = (colors_around(example.image, box, scale) for scale in (0.7, 1.3))
-        contrast = np.median(np.abs(inside - outside).max(axis=1))
+        # Before a dark wall, a black ball shows only the part of its rim that is on the floor.
+        contrast = np.quantile(
+            np.abs(inside - outside).max(axis=1), 0.7 if place == "rescue" else 0.5
+        )
         size = (box[2:] - box[:2]).max()
         # On a clean floor a faint speck is a ball. Amid clutter, and without colour, it is not.
         victim = rendering.truth.label[row] in ("silver", "black")
@@ -47,7 +50,7 @@ def _fair_example(rendering: Rendering, place: str) -> Example:
         if place in ("photo", "clutter") or (victim and place != "rescue"):
             least_size, least_contrast = 12 if victim else 7, 12 + 120 / size
         faint = size < HEIGHT / 2 and contrast < least_contrast
-        if faint or size < least_size or visible < (0.3 if size < HEIGHT * 0.9 else 0.1):
+        if faint or size < least_size or visible < (0.24 if size < HEIGHT * 0.6 else 0.1):
             example.kinds[row] = IGNORED
     return example
 

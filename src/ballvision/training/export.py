@@ -24,6 +24,7 @@ from ballvision.detectors.model_card import ModelCard
 from ballvision.nets.tiny import TinyNet
 from ballvision.training.augment import finder_batch
 from ballvision.training.examples import Example
+from ballvision.training.rounding import round_kernels
 
 OPSET, IR_VERSION = 17, 8  # old enough for every ONNX Runtime that we support
 
@@ -41,10 +42,10 @@ class Calibration(NamedTuple):
         return cls(finder_batch(tiles), np.concatenate([tile.ball_crops() for tile in tiles]))
 
 
-def card_for(classes: tuple[str, ...], sizes: tuple[int, ...], confidence: float) -> ModelCard:
-    return ModelCard(
-        classes, sizes, confidence, candidate_threshold=0.3, max_candidates=64, heat_weight=0.3
-    )
+def card_for(
+    classes: tuple[str, ...], sizes: tuple[int, ...], confidence: float, least_heat: float = 0.3
+) -> ModelCard:
+    return ModelCard(classes, sizes, confidence, least_heat, max_candidates=64, heat_weight=0.3)
 
 
 def _finder_for(net: TinyNet, families: list[int]) -> nn.Module:
@@ -152,6 +153,8 @@ def export(
 ) -> None:
     """In int8 with a calibration, and in float without."""
     net = copy.deepcopy(net).cpu()  # tracing would leave it unfit for more training
+    if calibration:
+        round_kernels(net)
     frames, crops = calibration or (None, None)
     choice = helper.make_node(
         "If",

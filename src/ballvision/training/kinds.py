@@ -8,6 +8,7 @@ from dataclasses import dataclass
 KINDS = ("silver", "black", "tennis", "yellow football", "other football")
 FAMILY_OF_KIND = (0, 0, 1, 1, 1)  # the finder has one heat map for each family
 FAMILIES = 2
+LEAST_HEAT = 0.4  # a cooler candidate costs time, and is a false alarm as often as a ball
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Preset:
 _VICTIMS = {"silver": ("silver",), "black": ("black",)}
 _FOOTBALLS = ("yellow football", "other football")
 PRESETS = {
-    "rescue": Preset(_VICTIMS, (0,), (320,), 0.6),
+    "rescue": Preset(_VICTIMS, (0,), (320, 80), 0.6),
     # To the finder, a tennis ball that the sun has burnt white can be a silver one.
     "tennis": Preset({"tennis": ("tennis", "yellow football")}, (0, 1), (640, 160), 0.6),
     "soccer": Preset({"soccer": (*_FOOTBALLS, "tennis")}, (1,), (640, 160), 0.7),

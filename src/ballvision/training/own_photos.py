@@ -26,12 +26,12 @@ _SMALLEST_BALL = 8  # pixels at the finder's input, for nineteen balls in twenty
 
 
 def input_sizes_for(photos: Sequence[LabelledPhoto]) -> tuple[int, ...]:
-    """The least size that shows the small balls. A larger one needs a coarse pass for near ones."""
+    """The least size that shows the small balls, and a coarse pass for near ones."""
     shares = np.concatenate([2 * photo.truth.radius / max(photo.size) for photo in photos])
     longest = max(max(photo.size) for photo in photos)
     needed = min(_SMALLEST_BALL / float(np.percentile(shares, 5)), longest)
     size = next((size for size in _SIZES if size >= needed), _SIZES[-1])
-    return (size,) if size == _SIZES[0] else (size, size // 4)
+    return size, size // 4
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ballvision.training.bank import Bank, render_shard
 from ballvision.training.checkpoint import Record
 from ballvision.training.export import Calibration, card_for, export
 from ballvision.training.fit import fit, start_accelerator
-from ballvision.training.kinds import FAMILIES, FAMILY_OF_KIND, KINDS, PRESETS
+from ballvision.training.kinds import FAMILIES, FAMILY_OF_KIND, KINDS, LEAST_HEAT, PRESETS
 from ballvision.training.mixture import Mixture
 from ballvision.training.real_photos import allowed_photos, without_balls
 from ballvision.training.schedule import Schedule
@@ -43,7 +43,7 @@ def export_presets(net: TinyNet, folder: Path, calibration: Calibration | None =
     """In int8 with a calibration, and in float without."""
     for name, preset in PRESETS.items():
         kinds = [[KINDS.index(kind) for kind in group] for group in preset.kinds.values()]
-        card = card_for(tuple(preset.kinds), preset.input_sizes, preset.confidence)
+        card = card_for(tuple(preset.kinds), preset.input_sizes, preset.confidence, LEAST_HEAT)
         export(net, folder / f"{name}.onnx", card, list(preset.families), kinds, calibration)
 
 
@@ -57,7 +57,7 @@ def _print_record(progress: float, record: Record | None) -> None:
 @click.option("--work", type=Path, default="data/processed/weights", help="Scenes and checkpoint.")
 @click.option("--out", type=Path, default=WEIGHTS, help="The folder for the models.")
 @click.option("--scenes", default=70_000)
-@click.option("--steps", default=26_000)
+@click.option("--steps", default=36_000)
 @click.option("--tiles", default=128, help="For each step, over all processes.")
 @click.option("--compile/--no-compile", default=True, help="Faster, but needs a C++ compiler.")
 def main(
