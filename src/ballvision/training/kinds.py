@@ -8,7 +8,7 @@ from dataclasses import dataclass
 KINDS = ("silver", "black", "tennis", "yellow football", "other football")
 FAMILY_OF_KIND = (0, 0, 1, 1, 1)  # the finder has one heat map for each family
 FAMILIES = 2
-LEAST_HEAT = 0.4  # a cooler candidate costs time, and is a false alarm as often as a ball
+LEAST_HEAT = 0.4  # cooler candidates cost time, and gain nothing on real train and val photos
 
 
 @dataclass(frozen=True)
