@@ -32,9 +32,9 @@ def _away(rng: Generator, camera: Camera, ball: Ball, spread: float) -> Floats:
     return np.array([math.cos(bearing), math.sin(bearing), 0])
 
 
-def _board(middle: Floats, facing: Floats, left: float, right: float, height: float) -> Floats:
+def _board(middle: Floats, facing: Floats, ends: Floats, height: float) -> Floats:
     along = np.array([-facing[1], facing[0]])
-    return wall(middle[:2] + along * left, middle[:2] + along * right, height)
+    return wall(middle[:2] + along * ends[0], middle[:2] + along * ends[1], height)
 
 
 def _before_dark_wall(rng: Generator, shot: Shot) -> Shot:
@@ -45,7 +45,7 @@ def _before_dark_wall(rng: Generator, shot: Shot) -> Shot:
         away, radius = _away(rng, shot.camera, ball, 0.5), ball.radius
         behind = ball.position + away * radius * rng.uniform(1.05, 2.5)
         ends = rng.uniform(0.5, 9, 2) * (-radius, radius)
-        panels.append(Panel(_board(behind, away, *ends, radius * rng.uniform(1.8, 3.5)), color))
+        panels.append(Panel(_board(behind, away, ends, radius * rng.uniform(1.8, 3.5)), color))
     return shot._replace(scene=replace(shot.scene, panels=panels))
 
 
@@ -64,7 +64,7 @@ def _behind_an_edge(rng: Generator, shot: Shot) -> Shot:
     else:
         ends = np.array([rng.uniform(-0.2, 0.7), rng.uniform(1.5, 5)]) * pick(rng, (-1, 1))
         height = sight_line + radius * rng.uniform(1.2, 4)
-    corners = _board(front, away, *(ends * radius), max(height, radius / 3))
+    corners = _board(front, away, ends * radius, max(height, radius / 3))
     plain = Panel(corners, any_color(rng))
     covered = Panel(corners, np.ones(3, np.float32), textures.any_surface(rng, ()))
     panels = [*shot.scene.panels, pick(rng, (plain, covered))]
