@@ -143,11 +143,13 @@ _CHANCES: dict[_Hardship, dict[str, float]] = {  # in the order of staging
     _murky: {"rescue": 0.3},
     _glaring: {"court": 0.35},
 }
+# Empty scenes get these too, or else murk and glare would themselves tell of a ball.
+_NEED_NO_BALL = (_murky, _glaring)
 
 
 def hardened(rng: Generator, shot: Shot, place: str) -> Shot:
     for hardship, chances in _CHANCES.items():
-        can_be_staged = shot.scene.balls or hardship in (_murky, _glaring)
+        can_be_staged = shot.scene.balls or hardship in _NEED_NO_BALL
         if can_be_staged and rng.random() < chances.get(place, 0):
             shot = hardship(rng, shot)
     return shot
