@@ -6,6 +6,8 @@ PROCESSES ?= 2
 PROFILE ?= quick
 # These stop glibc from handing every large tensor back to the system.
 MALLOC = MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000
+# Some hosts set this to years, to mean "never", and the hub's HTTP client then overflows.
+export HF_HUB_ETAG_TIMEOUT = 600
 
 .DEFAULT_GOAL := help
 .PHONY: help demo test test-oldest test-browser lint lab reproduce badges benchmark benchmark-robot test-pi accuracy learning weights
