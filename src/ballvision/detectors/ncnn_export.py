@@ -24,11 +24,13 @@ _MAGIC = 7767517
 _FLOAT32 = bytes(4)  # the tag before a kernel
 _STAGES = {"else_branch": "finder", "then_branch": "judge"}
 _RELABELLING = ("Transpose", "Cast", "DequantizeLinear")  # NCNN is given float planes
+_DOUBLING = "Interp", "0=1 1=2.0 2=2.0"
 _SETTINGS = {  # by the numbers that NCNN gives them
     "Relu": ("ReLU", ""),
     "Add": ("BinaryOp", "0=0"),
     "QLinearAdd": ("BinaryOp", "0=0"),
-    "Resize": ("Interp", "0=1 1=2.0 2=2.0"),
+    "Resize": _DOUBLING,
+    "Reshape": _DOUBLING,  # int8 files double a plane by joining it to itself, then reshaping
     "Softmax": ("Softmax", "0=0 1=1"),
     "Concat": ("Concat", "0=0"),
 }
@@ -65,7 +67,7 @@ def _layers(graph: onnx.GraphProto, stage: str, shared: Mapping[str, Floats]) ->
     for number, node in enumerate(graph.node):
         inputs = [blobs[name] for name in node.input if name in blobs]
         blob = blobs[node.output[0]] = f"{stage}_{number}"
-        if node.op_type in _RELABELLING:
+        if node.op_type in _RELABELLING or (node.op_type == "Concat" and len(set(inputs)) == 1):
             blobs[node.output[0]] = inputs[0]
         elif node.op_type.endswith("Conv"):
             yield _Layer("Convolution", inputs, blob, *_convolution(node, constants))

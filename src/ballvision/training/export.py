@@ -25,6 +25,7 @@ from ballvision.nets.tiny import TinyNet
 from ballvision.training.augment import finder_batch
 from ballvision.training.examples import Example
 from ballvision.training.rounding import round_kernels
+from ballvision.training.upsampling import without_resizes
 
 OPSET, IR_VERSION = 17, 8  # old enough for every ONNX Runtime that we support
 
@@ -137,10 +138,11 @@ def _branch(
         graph.node.insert(
             0, helper.make_node("Transpose", ["pixels"], [f"{name}/nchw"], perm=[0, 3, 1, 2])
         )
-    used = {tensor for node in graph.node for tensor in node.input}
+    nodes = list(graph.node if calibration is None else without_resizes(graph))
+    used = {tensor for node in nodes for tensor in node.input}
     weights = [tensor for tensor in graph.initializer if tensor.name in used]
     output = helper.make_tensor_value_info(graph.output[0].name, TensorProto.FLOAT, [None] * 4)
-    return helper.make_graph(graph.node, name, [], [output], weights)
+    return helper.make_graph(nodes, name, [], [output], weights)
 
 
 def export(
