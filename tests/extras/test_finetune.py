@@ -1,3 +1,4 @@
+import copy
 import json
 import shutil
 import signal
@@ -18,8 +19,10 @@ from ballvision.evaluation.matching import match
 from ballvision.evaluation.training_result import Choice, TrainingResult
 from ballvision.scenes.striped import write_striped_photos
 from ballvision.training import finetune, tiny_learner
+from ballvision.training.contest import Contest
 from ballvision.training.examples import IGNORED
 from ballvision.training.own_photos import _split_anew, input_sizes_for, read_own_photos
+from ballvision.training.shipped import load_net
 from ballvision.training.tiny_learner import TinyLearner
 from ballvision.training.transfer import Resemblance, ShippedRival
 
@@ -58,6 +61,7 @@ def test_it_learns_a_new_ball_under_the_users_name(folder, tmp_path, monkeypatch
 
     shot = shoot("striped", "silver", "striped")
     assert sorted(ballvision.load(out)(shot.image).label) == [NAME, NAME]
+    assert result.choice.shipped_share < 0.2
     assert result.history[-1]["heat"] < result.history[1]["heat"]
     assert [each.sample.name for each in result.after["test"]] == [
         f"00{n}.jpg" for n in (12, 13, 14)
@@ -67,6 +71,24 @@ def test_it_learns_a_new_ball_under_the_users_name(folder, tmp_path, monkeypatch
     page = result.report.read_text(encoding="utf-8")
     assert "&lt;b&gt;blå" in page
     assert "<b>" not in page
+
+
+def test_a_known_ball_keeps_half_the_shipped_weights_unless_val_objects(plain_photos, tmp_path):
+    own = read_own_photos(plain_photos, (), ())
+    net = finetune._resemblance(own).head_start(load_net())
+    contest, bias = Contest(net, own, tmp_path), net.finder.head.bias.data
+    start = bias[4].item()
+    bias[4] += 1
+    assert contest.draw_back() == pytest.approx(0.5, abs=0.05)
+    assert bias[4].item() == pytest.approx(start + 0.5, abs=0.05)
+
+    # The same net with these signs turned works as well, but the mean of the two is blind.
+    net.finder.down8[1][0].weight.data.neg_()
+    net.finder.down8[1][1].running_mean.neg_()
+    net.finder.down8[1][1].weight.data.neg_()
+    tuned = copy.deepcopy(net.state_dict())
+    assert contest.draw_back() == 0
+    torch.testing.assert_close(net.state_dict(), tuned)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

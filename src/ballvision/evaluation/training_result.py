@@ -13,11 +13,12 @@ MOST_INT8_COST = 0.01
 
 @dataclass(frozen=True)
 class Choice:
-    """The threshold and precision of the exported file."""
+    """What was decided about the exported file."""
 
     confidence: float
     float_f1: float | None = None  # both None where int8 was not tried
     int8_f1: float | None = None
+    shipped_share: float = field(default=0, kw_only=True)  # of the weights
 
     @property
     def precision(self) -> str:

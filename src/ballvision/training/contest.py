@@ -1,9 +1,12 @@
 """Exporting a fine-tuned net, and choosing between its versions on the user's photos."""
 
+import copy
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+
+from torch import Tensor
 
 from ballvision.core.dataset import Sample, evenly_spaced
 from ballvision.core.files import replacing
@@ -11,13 +14,14 @@ from ballvision.data.labels import LabelledPhoto
 from ballvision.data.photos import read_photo
 from ballvision.detectors.loading import load
 from ballvision.evaluation.scores import run, score
-from ballvision.evaluation.thresholds import THRESHOLDS, ball_count, best_threshold, f1_by_threshold
+from ballvision.evaluation.thresholds import THRESHOLDS, best_threshold, f1_by_threshold
 from ballvision.evaluation.training_result import Choice
 from ballvision.nets.tiny import TinyNet
 from ballvision.training.export import Calibration, card_for, export
 from ballvision.training.own_photos import OwnPhotos
 
 _HELD_PHOTOS = 100  # of each split, in memory
+_MOST_SHIPPED = 0.5  # of the final weights
 
 
 def spread(photos: Sequence[LabelledPhoto], most: int) -> list[LabelledPhoto]:
@@ -38,6 +42,8 @@ class Contest:
             [self._held(photo) for photo in spread(own.splits[split], _HELD_PHOTOS)]
             for split in ("val", "train")
         )
+        self._val_balls = sum(len(sample.truth) for sample in self._val)
+        self._start = copy.deepcopy(net.state_dict())
 
     def _held(self, photo: LabelledPhoto) -> Sample:
         example = self._own.levels(photo)[0]
@@ -49,18 +55,45 @@ class Contest:
         export(self._net, path, card, [0], [[kind] for kind in range(len(classes))], calibration)
         return path
 
+    def _f1(self, samples: Sequence[Sample]) -> float:
+        """Over a range of thresholds."""
+        outcomes = run(load(self._export("float", THRESHOLDS[0])), samples)
+        return float(f1_by_threshold(outcomes)[(THRESHOLDS >= 0.4) & (THRESHOLDS <= 0.7)].mean())
+
     def review(self, progress: float) -> dict[str, float]:
-        """Val F1 over a range of thresholds. An early checkpoint must be a whole ball better."""
-        outcomes = run(load(self._export("float", THRESHOLDS[0])), self._val)
-        f1 = float(f1_by_threshold(outcomes)[(THRESHOLDS >= 0.4) & (THRESHOLDS <= 0.7)].mean())
-        return {"val_f1": f1, "merit": f1 + progress / ball_count(outcomes)}
+        """An early checkpoint must be a whole ball better."""
+        f1 = self._f1(self._val)
+        return {"val_f1": f1, "merit": f1 + progress / self._val_balls}
+
+    def _mix(self, tuned: Mapping[str, Tensor], shipped_share: float) -> None:
+        mixed = {
+            name: values.lerp(self._start[name].to(values.device), shipped_share)
+            for name, values in tuned.items()
+            if values.is_floating_point()
+        }
+        self._net.load_state_dict({**tuned, **mixed})
+
+    def draw_back(self) -> float:
+        """Move the tuned weights towards the shipped ones, further if those knew the balls well.
+
+        A few photos make the net forget other days and places, which val is too small and too like
+        train to show. So val only has a veto. Returns the shipped weights' share.
+        """
+        tuned, tuned_f1 = copy.deepcopy(self._net.state_dict()), self._f1(self._val)
+        self._mix(tuned, 1)
+        share = _MOST_SHIPPED * self._f1(self._val + self._train) ** 2
+        self._mix(tuned, share)
+        if self._f1(self._val) < tuned_f1 - 0.01 - 1 / self._val_balls:
+            self._mix(tuned, share := 0)
+        return share
 
     def finish(self, calibration: Calibration, out: Path) -> Choice:
+        shipped_share = self.draw_back()
         confidence = best_threshold(run(load(self._export("float", THRESHOLDS[0])), self._val))
         paths = self._export("float", confidence), self._export("int8", confidence, calibration)
         # Val alone is so small that one ball's luck would decide.
         f1s = (score(run(load(path), self._val + self._train)).counts.f1 or 0 for path in paths)
-        choice = Choice(confidence, *f1s)
+        choice = Choice(confidence, *f1s, shipped_share=shipped_share)
         with replacing(out, sync=True) as scratch:
             shutil.copyfile(self._scratch / f"{choice.precision}.onnx", scratch)
         return choice

@@ -141,6 +141,7 @@ def train(
             "Mixed precision": accelerator.mixed_precision,
             "Steps": f"{state.step} of {schedule.batch_size * accelerator.num_processes} tiles",
             "Checkpoint kept": f"step {state.best_record['step']}",
+            "Share of shipped weights": round(choice.shipped_share, 2),
             "Learning rate": schedule.learning_rate,
             "Input size": " and ".join(map(str, learner.input_sizes)),
         },

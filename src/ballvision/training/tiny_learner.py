@@ -47,7 +47,7 @@ class TinyLearner:
     def rehearse(self) -> tuple[dict[str, float], float]:
         """A review of the untrained net, and the seconds that finishing will take."""
         started = time.monotonic()
-        return self.review(0), 10 * (time.monotonic() - started)
+        return self.review(0), 13 * (time.monotonic() - started)
 
     def finish(self, out: Path) -> Choice:
         return self._contest.finish(Calibration.drawn(self.draw, 96), out)
