@@ -1,9 +1,11 @@
 import itertools
 import os
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
+import onnx
 import pytest
 import torch
 
@@ -11,7 +13,7 @@ import ballvision
 from ballvision.core.geometry import box_iou
 from ballvision.detectors.grid import finder_input, fit_within, peaks
 from ballvision.nets.tiny import TinyNet
-from ballvision.training import real_photos
+from ballvision.training import export, real_photos
 from ballvision.training.augment import level_tile, photo_tile, scene_tile, vary
 from ballvision.training.bank import Bank, render_shard
 from ballvision.training.examples import IGNORED, Example
@@ -71,6 +73,34 @@ def test_dye_colours_one_thing_like_a_ball():
         is_changed = (painted != image).any(axis=2)
         blue, _, red = painted[is_changed].T
         assert is_changed.mean() == 0.5 and (red > blue).all()
+
+
+def test_a_pasted_ball_is_asked_for_only_where_it_shows():
+    image = cv2.circle(np.full((192, 256, 3), 250, np.uint8), (100, 100), 31, (9, 9, 9), -1)
+    black = Example(image, np.array([[70, 70, 130, 130]], np.float32), np.array([1]))
+    mixture = Mixture(SimpleNamespace(draw=lambda rng: black), [])
+
+    def kinds_pasted_on(grey):
+        kinds = []
+        for seed in range(40):
+            tile = Example(np.full((160, 224, 3), grey, np.uint8), black.boxes[:0], black.kinds[:0])
+            kinds += mixture._pasted(np.random.default_rng(seed), tile, 1).kinds.tolist()
+        return kinds
+
+    assert kinds_pasted_on(200).count(1) > 30
+    assert kinds_pasted_on(9) == [IGNORED] * 40
+
+
+def test_int8_upsampling_by_copies_equals_resizing(mixture, tmp_path, monkeypatch):
+    net, calibration, grids = load_net(), Calibration.drawn(mixture, 8), []
+    card, path = export.card_for(("ball",), (320,), 0.5), tmp_path / "net.onnx"
+    for resizes in (0, 2):
+        export.export(net, path, card, [0, 1], [[0]], calibration)
+        branches = onnx.load(path).graph.node[0].attribute
+        assert sum(node.op_type == "Resize" for b in branches for node in b.g.node) == resizes
+        grids.append(ballvision.load(path).finder(calibration.frames))
+        monkeypatch.setattr(export, "without_resizes", lambda graph: graph.node)
+    assert np.array_equal(*grids)
 
 
 def test_muon_steps_without_bfloat16():

@@ -12,7 +12,13 @@ from ballvision.scenes.colors import pick
 from ballvision.scenes.render import Rendering
 from ballvision.scenes.sampling import random_rendering, rendering_over
 from ballvision.scenes.textures import any_backdrop, photo_crop
-from ballvision.training.examples import IGNORED, Example, colors_around, example_of
+from ballvision.training.examples import (
+    IGNORED,
+    Example,
+    example_of,
+    least_contrast_in_clutter,
+    rim_contrast,
+)
 
 WIDTH, HEIGHT = 256, 192
 MAX_BALLS = 6
@@ -38,17 +44,14 @@ def _fair_example(rendering: Rendering, place: str) -> Example:
     """Asking for balls that nobody could see would teach the net to guess."""
     example = example_of(rendering.image, rendering.truth)
     for row, (box, visible) in enumerate(zip(example.boxes, rendering.visible, strict=True)):
-        inside, outside = (colors_around(example.image, box, scale) for scale in (0.7, 1.3))
         # Before a dark wall, a black ball shows only the part of its rim that is on the floor.
-        contrast = np.quantile(
-            np.abs(inside - outside).max(axis=1), 0.7 if place == "rescue" else 0.5
-        )
+        contrast = rim_contrast(example.image, box, 0.7 if place == "rescue" else 0.5)
         size = (box[2:] - box[:2]).max()
         # On a clean floor a faint speck is a ball. Amid clutter, and without colour, it is not.
         victim = rendering.truth.label[row] in ("silver", "black")
         least_size, least_contrast = 4.5, 5 + 50 / size
         if place in ("photo", "clutter") or (victim and place != "rescue"):
-            least_size, least_contrast = 12 if victim else 7, 12 + 120 / size
+            least_size, least_contrast = 12 if victim else 7, least_contrast_in_clutter(size)
         faint = size < HEIGHT / 2 and contrast < least_contrast
         if faint or size < least_size or visible < (0.24 if size < HEIGHT * 0.6 else 0.1):
             example.kinds[row] = IGNORED

@@ -35,6 +35,16 @@ def colors_around(image: Image, box: Floats, scale: float) -> Floats:
     return image[y.clip(0, len(image) - 1), x.clip(0, image.shape[1] - 1)].astype(np.float32)
 
 
+def rim_contrast(image: Image, box: Floats, quantile: float = 0.5) -> float:
+    """Grey levels between a ball and what lies around it."""
+    inside, outside = (colors_around(image, box, scale) for scale in (0.7, 1.3))
+    return float(np.quantile(np.abs(inside - outside).max(axis=1), quantile))
+
+
+def least_contrast_in_clutter(size: float) -> float:
+    return 12 + 120 / size
+
+
 def example_of(image: Image, truth: Detections) -> Example:
     kinds = []
     for box, label in zip(truth.xyxy, truth.label.tolist(), strict=True):

@@ -7,21 +7,18 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from ballvision.augmentation.paste import Cutout, cutouts, decoy, partly_hidden, paste, rolled
-from ballvision.core.arrays import Floats
-from ballvision.core.geometry import box_area, box_intersection, boxes_around
-from ballvision.scenes.colors import log_uniform, pick
+from ballvision.augmentation.paste import cutouts
+from ballvision.scenes.colors import pick
 from ballvision.training.augment import degraded, level_tile, scene_tile, shaken, vary
 from ballvision.training.bank import rendered_examples
 from ballvision.training.examples import IGNORED, Example
 from ballvision.training.own_photos import OwnPhotos
+from ballvision.training.pasting import Paster
 from ballvision.training.pool import Pool
 from ballvision.training.real_photos import without_balls
 
 _PHOTO_BYTES, _SCENE_BYTES = 1_500_000_000, 500_000_000
 _DECOY_SHARE = 0.3
-_TOUCHING_SHARE = 0.5  # of the balls pasted into a tile that already has one
-_LARGEST_PASTE = 300  # pixels: more than a tile, as a ball in the gripper overfills the frame
 _SAMPLED_PHOTOS = 300  # that balls and backdrops are cut from
 
 
@@ -51,58 +48,24 @@ def _photo_source(own: OwnPhotos, rng: Generator) -> Iterator[list[Example]]:
             yield levels
 
 
-def _hidden_areas(tile: Example, center: Floats, size: float) -> Floats:
-    """Of each of the tile's balls, by a paste there."""
-    return box_intersection(boxes_around(center[None], np.full((1, 2), size)), tile.boxes)
-
-
 class OwnMixture:
     def __init__(
         self, own: OwnPhotos, rendered_classes: Sequence[int | None], rng: Generator, seconds: float
     ) -> None:
         """Takes about `seconds` to get ready, or less."""
-        self._classes = own.classes
         is_familiar = set(range(len(own.classes))) <= set(rendered_classes)
-        self._recipe = _FAMILIAR if is_familiar else _NEW
+        self._recipe = recipe = _FAMILIAR if is_familiar else _NEW
         self._photos = Pool(_photo_source(own, rng), 0.15, _PHOTO_BYTES)
         self._photos.fill(seconds * 0.8)
         sampled = list(islice(self._photos.items, _SAMPLED_PHOTOS))
-        self._balls = [
+        balls = [
             ball for sharp, *_ in sampled for ball in cutouts(sharp.image, own.truth_in(sharp))
         ]
+        self._paster = Paster(balls, own.classes, recipe.rolled_share, recipe.hidden_share)
         backdrops = without_balls([levels[1] for levels in sampled])
         scenes = ([_recast(e, rendered_classes)] for e in rendered_examples(rng, backdrops))
         self._scenes = Pool(scenes, 0.08, _SCENE_BYTES)
         self._scenes.fill(seconds * 0.2)
-
-    def _placement(self, rng: Generator, tile: Example) -> tuple[Cutout, float, Floats]:
-        ball = pick(rng, self._balls)
-        size = log_uniform(rng, 9, min(_LARGEST_PASTE, 2.5 * max(ball.patch.shape)))
-        return ball, size, rng.uniform(0.05, 0.95, 2) * tile.image.shape[1::-1]
-
-    def _paste_decoy(self, rng: Generator, tile: Example) -> None:
-        ball, size, center = self._placement(rng, tile)
-        if not _hidden_areas(tile, center, size).any():
-            paste(rng, tile.image, decoy(rng, ball), center, size)
-
-    def _with_pasted_ball(self, rng: Generator, tile: Example) -> Example:
-        ball, size, center = self._placement(rng, tile)
-        if rng.random() < self._recipe.rolled_share:  # mostly a little: light comes from above
-            ball = rolled(ball, rng.uniform(-180, 180) if rng.random() < 0.4 else rng.normal(0, 20))
-        if size > 14 and rng.random() < self._recipe.hidden_share:
-            ball = partly_hidden(rng, ball)
-        if len(tile.boxes) and rng.random() < _TOUCHING_SHARE:
-            # Balls that touch are rare in photos, and a net that saw few gives them one box.
-            other, angle = rng.choice(tile.boxes), rng.uniform(-0.3, np.pi + 0.3)
-            size = min(size * 3, max(9, (other[2:] - other[:2]).max() * rng.uniform(0.9, 1.3)))
-            reach = size * rng.uniform(0.5, 1) * np.array([np.cos(angle), np.sin(angle)])
-            center = ((other[:2] + other[2:]) / 2 + reach).clip(0, tile.image.shape[1::-1])
-        most_hidden = 0.6 * np.minimum(box_area(tile.boxes), size**2)
-        if (_hidden_areas(tile, center, size) > most_hidden).any():
-            return tile
-        box = paste(rng, tile.image, ball, center, size)
-        kinds = np.append(tile.kinds, self._classes.index(ball.label))
-        return Example(tile.image, np.vstack([tile.boxes, np.float32(box)]), kinds)
 
     def __call__(self, rng: Generator) -> Example:
         if rng.random() < self._recipe.photo_share:
@@ -110,11 +73,11 @@ class OwnMixture:
             tile = level_tile(rng, pick(rng, (main, main, main, main, sharpest, *coarse)))
         else:
             tile = scene_tile(rng, self._scenes.draw(rng)[0])
-        if self._balls and rng.random() < _DECOY_SHARE:
-            self._paste_decoy(rng, tile)
-        if self._balls and rng.random() < self._recipe.paste_share:
+        if self._paster.balls and rng.random() < _DECOY_SHARE:
+            self._paster.add_decoy(rng, tile)
+        if self._paster.balls and rng.random() < self._recipe.paste_share:
             for _ in range(rng.integers(self._recipe.most_pastes) + 1):
-                tile = self._with_pasted_ball(rng, tile)
+                tile = self._paster.with_ball(rng, tile)
         image = degraded(rng, tile.image) if self._recipe.degrades else tile.image
         return vary(rng, replace(tile, image=shaken(rng, image)))
 
