@@ -24,7 +24,7 @@ _FOOTBALLS = ("yellow football", "other football")
 PRESETS = {
     "rescue": Preset(_VICTIMS, (0,), (320, 80), 0.6),
     # To the finder, a tennis ball that the sun has burnt white can be a silver one.
-    "tennis": Preset({"tennis": ("tennis", "yellow football")}, (0, 1), (640, 160), 0.6),
+    "tennis": Preset({"tennis": ("tennis", "yellow football")}, (0, 1), (640, 160), 0.65),
     "soccer": Preset({"soccer": (*_FOOTBALLS, "tennis")}, (1,), (640, 160), 0.7),
     "all": Preset(
         _VICTIMS | {"tennis": ("tennis",), "soccer": _FOOTBALLS}, (0, 1), (640, 160), 0.7
