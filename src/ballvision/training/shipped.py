@@ -57,7 +57,7 @@ def _print_record(progress: float, record: Record | None) -> None:
 @click.option("--work", type=Path, default="data/processed/weights", help="Scenes and checkpoint.")
 @click.option("--out", type=Path, default=WEIGHTS, help="The folder for the models.")
 @click.option("--scenes", default=70_000)
-@click.option("--steps", default=36_000)
+@click.option("--steps", default=40_000)
 @click.option("--tiles", default=128, help="For each step, over all processes.")
 @click.option("--compile/--no-compile", default=True, help="Faster, but needs a C++ compiler.")
 def main(
