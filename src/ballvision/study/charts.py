@@ -28,10 +28,10 @@ def _legend_aside(axes: plt.Axes) -> None:
 
 
 def _named_points(
-    axes: plt.Axes, rows: pd.DataFrame, x: str, y: str, hue: str, order: list[str]
+    axes: plt.Axes, rows: pd.DataFrame, x: str, y: str, hue: str, order: list[str], named: pd.Index
 ) -> None:
     sns.scatterplot(rows, x=x, y=y, hue=hue, hue_order=order, s=60, ax=axes)
-    for name, row in rows.iterrows():
+    for name, row in rows.loc[named].iterrows():
         short = str(name).removeprefix("unet-").replace("faster-rcnn-", "r-cnn ")
         axes.annotate(short, (row[x], row[y]), (4, 4), textcoords="offset points", fontsize=7)
     axes.set(xscale="log")
@@ -68,7 +68,7 @@ def dice_by_size(scores: pd.DataFrame, sizes: Mapping[str, int], photos: str) ->
     order = sorted(set(families.values()))
     for axes, (title, rows) in zip(_panels(3, 4.6), shown.items(), strict=True):
         rows = rows.assign(millions=pd.Series(sizes) / 1e6, encoder=pd.Series(families))
-        _named_points(axes, rows, "millions", "mask_dice", "encoder", order)
+        _named_points(axes, rows, "millions", "mask_dice", "encoder", order, rows.index)
         axes.set(title=title, xlabel="million parameters", ylabel="Dice")
         if not title.startswith(_PAPERS):
             axes.legend().remove()
@@ -101,7 +101,10 @@ def accuracy_against_time(scores: pd.DataFrame, times: pd.DataFrame, photos: str
     order, (left, right) = [*families.values(), "ballvision"], _panels(2, 5.5)
     plt.gcf().set_figwidth(13)
     rows = on(scores, photos).assign(ms=times.set_index("method").median_ms)
-    _named_points(left, rows, "ms", "box_dice", "family", order)
+    # More names than ours and each family's best would overlap.
+    best = rows.groupby("family").box_dice.transform("max") == rows.box_dice
+    named = rows.index[best | (rows.family == "ballvision")]
+    _named_points(left, rows, "ms", "box_dice", "family", order, named)
     left.set(
         title=f"Ours, {photos} TEST",
         ylabel="box Dice",
