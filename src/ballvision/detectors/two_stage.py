@@ -12,7 +12,8 @@ from ballvision.detectors.crops import Window, cut_crops
 from ballvision.detectors.grid import finder_input, fit_within, peaks
 from ballvision.detectors.model_card import ModelCard
 
-_DETAIL = 3  # times the finder's input: enough pixels for the judge to see the smallest ball
+# The judge gains next to nothing from more pixels than these, or than so many times the finder's.
+_LEAST_SIDE, _DETAIL = 960, 1.5
 
 
 @dataclass(eq=False)
@@ -33,7 +34,7 @@ class TwoStageDetector:
     @property
     def useful_side(self) -> int:
         """A photo with a longer side than this shows it no more."""
-        return _DETAIL * self.card.input_sizes[0]
+        return max(_LEAST_SIDE, round(_DETAIL * self.card.input_sizes[0]))
 
     def __repr__(self) -> str:
         return f"TwoStageDetector({self.name!r}, {self.labels}, confidence={self.confidence})"
