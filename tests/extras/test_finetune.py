@@ -219,7 +219,7 @@ def test_rendered_balls_stand_in_only_for_a_class_that_they_clearly_are(victims)
         None,
         IGNORED,
     ]
-    unfamiliar = Resemblance(("a",), np.array([[0.7, 0.15, 0, 0, 0, 0.15]]), np.zeros(5))
+    unfamiliar = Resemblance(("a",), np.array([[0.55, 0.3, 0, 0, 0, 0.15]]), np.zeros(5))
     assert unfamiliar.rendered_classes() == [None] * 5
     rival = ShippedRival(Resemblance(("alive",), np.array(chances[:1]), np.zeros(5)))
     assert (rival.preset, rival(victims.image).label.tolist()) == ("rescue", ["alive"])

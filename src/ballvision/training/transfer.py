@@ -35,7 +35,7 @@ class Resemblance:
             chances = net.judge(pixels).flatten(1)[:, 4:].softmax(1).numpy()
         kinds = np.concatenate(labelled)
         means = np.array([chances[kinds == k].mean(0) for k in range(len(classes))])
-        return cls(classes, means, (chances[:, 1:] > 0.8).sum(0))
+        return cls(classes, means, (chances[:, 1:] > 0.95).sum(0))
 
     @property
     def shares(self) -> Floats:
@@ -68,8 +68,10 @@ class Resemblance:
             if is_it and "football" not in name:
                 roles.append(int(owners[0]))
             else:
+                # A class that is likelier no ball than this kind is only mistaken for it.
+                is_alike = (near > np.maximum(0.2, self.chances[:, 0])).any()
                 # One class may hold a minority of another kind, as "ball" does of black victims.
-                roles.append(IGNORED if near.max() > 0.2 or self.sure[kind] >= 2 else None)
+                roles.append(IGNORED if is_alike or self.sure[kind] >= 2 else None)
         return roles
 
 
