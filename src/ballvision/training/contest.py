@@ -13,8 +13,9 @@ from ballvision.core.files import replacing
 from ballvision.data.labels import LabelledPhoto
 from ballvision.data.photos import read_photo
 from ballvision.detectors.loading import load
+from ballvision.evaluation.matching import Outcome
 from ballvision.evaluation.scores import run, score
-from ballvision.evaluation.thresholds import THRESHOLDS, best_threshold, f1_by_threshold
+from ballvision.evaluation.thresholds import THRESHOLDS, ball_count, best_threshold, f1_by_threshold
 from ballvision.evaluation.training_result import Choice
 from ballvision.nets.tiny import TinyNet
 from ballvision.training.export import Calibration, card_for, export
@@ -33,6 +34,11 @@ def samples_of(photos: Sequence[LabelledPhoto]) -> list[Sample]:
     return [Sample(photo.name, partial(read_photo, photo.path), photo.truth) for photo in photos]
 
 
+def _mean_f1(outcomes: Sequence[Outcome]) -> float:
+    """Over the likely thresholds."""
+    return float(f1_by_threshold(outcomes)[(THRESHOLDS >= 0.4) & (THRESHOLDS <= 0.7)].mean())
+
+
 class Contest:
     """Every version is judged as an ONNX file, by the code that will run on the robot."""
 
@@ -42,7 +48,6 @@ class Contest:
             [self._held(photo) for photo in spread(own.splits[split], _HELD_PHOTOS)]
             for split in ("val", "train")
         )
-        self._val_balls = sum(len(sample.truth) for sample in self._val)
         self._start = copy.deepcopy(net.state_dict())
 
     def _held(self, photo: LabelledPhoto) -> Sample:
@@ -55,15 +60,14 @@ class Contest:
         export(self._net, path, card, [0], [[kind] for kind in range(len(classes))], calibration)
         return path
 
-    def _f1(self, samples: Sequence[Sample]) -> float:
-        """Over a range of thresholds."""
-        outcomes = run(load(self._export("float", THRESHOLDS[0])), samples)
-        return float(f1_by_threshold(outcomes)[(THRESHOLDS >= 0.4) & (THRESHOLDS <= 0.7)].mean())
+    def _outcomes(self, samples: Sequence[Sample]) -> list[Outcome]:
+        """Of the net as it is now, from the lowest threshold."""
+        return run(load(self._export("float", THRESHOLDS[0])), samples)
 
     def review(self, progress: float) -> dict[str, float]:
         """An early checkpoint must be a whole ball better."""
-        f1 = self._f1(self._val)
-        return {"val_f1": f1, "merit": f1 + progress / self._val_balls}
+        f1 = _mean_f1(outcomes := self._outcomes(self._val))
+        return {"val_f1": f1, "merit": f1 + progress / ball_count(outcomes)}
 
     def _mix(self, tuned: Mapping[str, Tensor], shipped_share: float) -> None:
         mixed = {
@@ -79,17 +83,17 @@ class Contest:
         A few photos make the net forget other days and places, which val is too small and too like
         train to show. So val only has a veto. Returns the shipped weights' share.
         """
-        tuned, tuned_f1 = copy.deepcopy(self._net.state_dict()), self._f1(self._val)
+        tuned, unmixed = copy.deepcopy(self._net.state_dict()), self._outcomes(self._val)
         self._mix(tuned, 1)
-        share = _MOST_SHIPPED * self._f1(self._val + self._train) ** 2
+        share = _MOST_SHIPPED * _mean_f1(self._outcomes(self._val + self._train)) ** 2
         self._mix(tuned, share)
-        if self._f1(self._val) < tuned_f1 - 0.01 - 1 / self._val_balls:
+        if _mean_f1(unmixed) - _mean_f1(self._outcomes(self._val)) > 0.01 + 1 / ball_count(unmixed):
             self._mix(tuned, share := 0)
         return share
 
     def finish(self, calibration: Calibration, out: Path) -> Choice:
         shipped_share = self.draw_back()
-        confidence = best_threshold(run(load(self._export("float", THRESHOLDS[0])), self._val))
+        confidence = best_threshold(self._outcomes(self._val))
         paths = self._export("float", confidence), self._export("int8", confidence, calibration)
         # Val alone is so small that one ball's luck would decide.
         f1s = (score(run(load(path), self._val + self._train)).counts.f1 or 0 for path in paths)

@@ -48,13 +48,12 @@ class Mixture:
         self._bank, self._photos, rng = bank, photos, np.random.default_rng(0)
         scenes = (bank.draw(rng) for _ in range(_SAMPLED_SCENES))
         balls = [*_balls_in(scenes, rng), *_balls_in(photos, rng)]
-        self._paster = Paster(balls, KINDS, rolled_share=0.3, hidden_share=0.1)
+        self._paster = Paster(balls, KINDS, _DECOY_SHARE, rolled_share=0.3, hidden_share=0.1)
 
     def __call__(self, rng: Generator) -> Example:
         is_real = bool(self._photos) and rng.random() < _PHOTO_SHARE
         tile = self._real_tile(rng) if is_real else scene_tile(rng, self._bank.draw(rng))
-        if self._paster.balls:
-            tile = self._pasted(rng, tile, _PASTE_INTO_PHOTOS if is_real else _PASTE_INTO_SCENES)
+        tile = self._pasted(rng, tile, _PASTE_INTO_PHOTOS if is_real else _PASTE_INTO_SCENES)
         image = oversharpened(rng, tile.image)
         # Blurring a speck would teach the net that every blur is a ball.
         if rng.random() < 0.6 and (box_area(tile.boxes) > 12**2).all():
@@ -70,8 +69,7 @@ class Mixture:
         return replace(tile, image=dyed(rng, image) if rng.random() < 0.5 else image)
 
     def _pasted(self, rng: Generator, tile: Example, share: float) -> Example:
-        if rng.random() < _DECOY_SHARE:
-            self._paster.add_decoy(rng, tile)
+        self._paster.add_decoy(rng, tile)
         if rng.random() > share or (pasted := self._paster.with_ball(rng, tile)) is tile:
             return tile
         box = pasted.boxes[-1]

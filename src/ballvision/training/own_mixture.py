@@ -61,7 +61,9 @@ class OwnMixture:
         balls = [
             ball for sharp, *_ in sampled for ball in cutouts(sharp.image, own.truth_in(sharp))
         ]
-        self._paster = Paster(balls, own.classes, recipe.rolled_share, recipe.hidden_share)
+        self._paster = Paster(
+            balls, own.classes, _DECOY_SHARE, recipe.rolled_share, recipe.hidden_share
+        )
         backdrops = without_balls([levels[1] for levels in sampled])
         scenes = ([_recast(e, rendered_classes)] for e in rendered_examples(rng, backdrops))
         self._scenes = Pool(scenes, 0.08, _SCENE_BYTES)
@@ -73,9 +75,8 @@ class OwnMixture:
             tile = level_tile(rng, pick(rng, (main, main, main, main, sharpest, *coarse)))
         else:
             tile = scene_tile(rng, self._scenes.draw(rng)[0])
-        if self._paster.balls and rng.random() < _DECOY_SHARE:
-            self._paster.add_decoy(rng, tile)
-        if self._paster.balls and rng.random() < self._recipe.paste_share:
+        self._paster.add_decoy(rng, tile)
+        if rng.random() < self._recipe.paste_share:
             for _ in range(rng.integers(self._recipe.most_pastes) + 1):
                 tile = self._paster.with_ball(rng, tile)
         image = degraded(rng, tile.image) if self._recipe.degrades else tile.image

@@ -25,7 +25,8 @@ def _hidden_areas(tile: Example, center: Floats, size: float) -> Floats:
 class Paster:
     balls: Sequence[Cutout]
     kinds: Sequence[str]  # the balls' labels, in the net's order
-    rolled_share: float
+    decoy_share: float  # of tiles
+    rolled_share: float  # of pasted balls
     hidden_share: float
 
     def _placement(self, rng: Generator, tile: Example) -> tuple[Cutout, float, Floats]:
@@ -34,12 +35,16 @@ class Paster:
         return ball, size, rng.uniform(0.05, 0.95, 2) * tile.image.shape[1::-1]
 
     def add_decoy(self, rng: Generator, tile: Example) -> None:
+        if not self.balls or rng.random() >= self.decoy_share:
+            return
         ball, size, center = self._placement(rng, tile)
         if not _hidden_areas(tile, center, size).any():
             paste(rng, tile.image, decoy(rng, ball), center, size)
 
     def with_ball(self, rng: Generator, tile: Example) -> Example:
         """The new ball comes last. There is none if it would hide another."""
+        if not self.balls:
+            return tile
         ball, size, center = self._placement(rng, tile)
         if rng.random() < self.rolled_share:  # mostly a little: light comes from above
             ball = rolled(ball, rng.uniform(-180, 180) if rng.random() < 0.4 else rng.normal(0, 20))
