@@ -14,12 +14,14 @@ import ballvision
 from ballvision.augmentation.picture import Picture
 from ballvision.data.capture import capture
 from ballvision.data.convert import convert
+from ballvision.data.download import fetch
 from ballvision.data.folders import open_dataset, read_collection
 from ballvision.data.photos import write_photo
 from ballvision.data.places import read_places
 from ballvision.data.summary import summarize
 from ballvision.data.video import Video, recording
 from ballvision.detectors.hough import NAMED_HOUGHS
+from ballvision.detectors.ncnn_export import export_ncnn
 from ballvision.evaluation.scores import run, score
 from ballvision.labelling.session import Session
 from ballvision.planning.route import shortest_route
@@ -199,3 +201,25 @@ def feature_times(scratch: Path) -> list[dict[str, Any]]:
         | {"large": _timed(each, Inputs(scratch, 10 * each.count))}
         for each in FEATURES
     ]
+
+
+def fixed_size_times(scratch: Path, datasets: Path) -> list[dict[str, Any]]:
+    """Of features whose input comes in one size. `datasets` is the mirror to fetch from."""
+    exporting = Feature(
+        "Export `rescue` to NCNN",
+        1,
+        "model",
+        lambda _: "rescue",
+        lambda name, out: export_ncnn(ballvision.load(name), out / "ncnn"),
+        "export {source} {out}/ncnn",
+    )
+    fetching = Feature(
+        "Fetch `soccer-msl` from a local mirror",
+        1,
+        "set",
+        lambda _: str(datasets),
+        lambda mirror, out: list(fetch("soccer-msl", out, mirror)),
+        "data fetch soccer-msl --mirror {source} --out {out}",
+    )
+    features = [exporting, fetching] if (datasets / "soccer-msl").is_dir() else [exporting]
+    return [{"feature": each.name} | _timed(each, Inputs(scratch, 1)) for each in features]

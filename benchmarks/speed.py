@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from benchmarks.features import feature_times
+from benchmarks.features import feature_times, fixed_size_times
 from benchmarks.footage import folders, videos
 from benchmarks.frame_times import FRAMES, ROUNDS, frame_times
 from benchmarks.processes import cold_starts
@@ -128,6 +128,17 @@ def _feature_table(cases: list[dict[str, Any]]) -> str:
     return table(["Feature", "Inputs", "Python, s", "Growth", "Command, s", "Peak memory"], rows)
 
 
+def _fixed_size_table(cases: list[dict[str, Any]]) -> str:
+    rows = (
+        [
+            *(each["feature"], f"{each['python_s']:.2f}"),
+            *(f"{each['command']['seconds']:.2f}", f"{each['command']['peak_mb']:.0f} MB"),
+        ]
+        for each in cases
+    )
+    return table(["Of fixed size", "Python, s", "Command, s", "Peak memory"], rows)
+
+
 def _training_table(cases: list[dict[str, Any]]) -> str:
     rows = (
         [
@@ -155,7 +166,7 @@ def main(yolo_folder: Path, yolo_python: Path, datasets: Path, reports: Path) ->
         scratch = Path(name)
         starts, filmed = cold_starts(scratch), videos(scratch)
         photos, features = folders(scratch, yolo_python), feature_times(scratch)
-        training = training_shares(scratch)
+        fixed_size, training = fixed_size_times(scratch, datasets), training_shares(scratch)
         cases = frame_times(yolo_folder, datasets, scratch)
     sections = [
         "# Speed",
@@ -193,6 +204,7 @@ def main(yolo_folder: Path, yolo_python: Path, datasets: Path, reports: Path) ->
         "commands include start-up. Labelled sets are YOLO folders of 320x240 JPEGs. Notebooks "
         "call the same Python.",
         _feature_table(features),
+        _fixed_size_table(fixed_size),
         "## Training",
         f"{STEPS} steps of `ballvision train` on a new, rendered ball. The net's time is that "
         "of a step on ready-made examples, less making its targets. The target is 80%.",
@@ -205,6 +217,7 @@ def main(yolo_folder: Path, yolo_python: Path, datasets: Path, reports: Path) ->
         "videos": filmed,
         "folders": photos,
         "features": features,
+        "fixed_size": fixed_size,
         "training": training,
     }
     write_report(reports / "speed", sections, figures)
